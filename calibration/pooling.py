@@ -45,6 +45,7 @@ SPARSE = Literature("sparse cells", (0.95, 0.98), (0.7, 0.8), -0.3, (15, 60))
 THRESHOLDS = Literature("correlation −0.98", (0.8, 0.88), (1.0, 0.9), -0.98, (40, 100))
 ALIKE = Literature("no heterogeneity", (0.75, 0.93), (0, 0), 0, (30, 80))
 LARGE = Literature("large and unlike", (0.7, 0.9), (1.2, 0.5), 0.3, (300, 1500))
+RARE = Literature("rare false negatives, held-out", (0.97, 0.7), (0.5, 1.0), -0.6, (25, 300))
 
 
 def holds(limits, truth):
@@ -72,7 +73,7 @@ def pooled_accuracy(rng, literature, studies):
         error = point.logits - logit(literature.accuracy)
         distance = error @ np.linalg.solve(point.covariance, error)
         checks["covers: confidence region"] = distance <= summary_curve.squared_radius(point)
-    if funnel := deeks_test(point.tables):
+    if funnel := deeks_test(point):
         checks["rejects: Deeks's test, at 5%"] = funnel.p < 0.05
     return checks
 
@@ -112,6 +113,7 @@ def pooled_auc(rng, centres, cases, auc, deviation):
 
 def studies():
     sizes = {USUAL: (3, 5, 10, 30), SPARSE: (5, 10, 30), THRESHOLDS: (5, 10, 30), ALIKE: (8,), LARGE: (4, 7, 15)}
+    sizes[RARE] = (8, 20)
     for literature, counts in sizes.items():
         for count in counts:
             trial = partial(pooled_accuracy, literature=literature, studies=count)

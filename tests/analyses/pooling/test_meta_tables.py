@@ -147,9 +147,28 @@ def test_extreme_tables_give_an_answer_that_says_so(changes, group):
     assert render(result, "json") and render(result, "text")
 
 
-def test_deeks_test_is_disowned_where_many_cells_are_empty(result):
-    sparse = Meta().run(REVIEW.assign(FN=REVIEW.FN.mask(REVIEW.TP < 50, 0)))
-    assert "Deeks's test is unreliable" in " ".join(sparse.notes) and not result.notes
+def sparse_review(seed, small_study_gain=0.0):
+    """Simulated: 40 studies of a nearly perfect test, most of which have an empty cell."""
+    rng = np.random.default_rng(seed)
+    cases = rng.integers(5, 40, 40)
+    logits = rng.normal([3.2, 4.2], 0.3, (40, 2)) + small_study_gain * np.where(cases < 22, 1, -1)[:, None]
+    tp, tn = rng.binomial(np.column_stack([cases, 4 * cases]), 1 / (1 + np.exp(-logits))).T
+    return pd.DataFrame({"TP": tp, "FN": cases - tp, "FP": 4 * cases - tn, "TN": tn})
+
+
+def test_empty_cells_alone_are_not_taken_for_an_asymmetric_funnel(result):
+    results = [Meta(model="fixed").run(sparse_review(seed)) for seed in range(20)]
+    tests = pd.concat([each.tables["asymmetry"] for each in results])
+    assert (tests.p_plain < 0.05).sum() >= 8 and (tests.p < 0.05).sum() <= 3
+    assert shows(printed_rows(results[0], "asymmetry")[0]["p"], tests.p.iloc[0])
+    assert "parametric bootstrap" in results[0].methods and "bootstrap" not in result.methods
+
+
+def test_a_real_small_study_effect_is_found_among_empty_cells_in_any_order_of_rows():
+    review = sparse_review(1, small_study_gain=1.0)
+    result = Meta().run(review)
+    assert "tended to report higher odds ratios than expected (bootstrapped Deeks's test" in " ".join(result.notes)
+    assert Meta().run(review[::-1]).tables["asymmetry"].p[0] == pytest.approx(result.tables["asymmetry"].p[0])
 
 
 def test_the_most_influential_study_is_offered_first(result):

@@ -92,9 +92,13 @@ class PoolingFit:
             return np.inf
         return float(self.model.informing_studies(self.tables)[group] - (2 if self.kind == "bivariate" else 1))
 
+    def cholesky_of(self, group: int) -> Floats:
+        """The three elements of the Cholesky factor of `between_studies`."""
+        return in_slots(self.parameters, self.slots_of(group))[2:]
+
     def between_studies(self, group: int) -> Floats:
         """The covariance of the studies' true logits."""
-        a, b, c = in_slots(self.parameters, self.slots_of(group))[2:]
+        a, b, c = self.cholesky_of(group)
         return np.array([[a * a, a * b], [a * b, b * b + c * c]])
 
 

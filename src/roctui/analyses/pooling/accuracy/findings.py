@@ -96,11 +96,13 @@ class MetaAccuracy:
     @cached_property
     def funnels(self) -> dict[int, asymmetry.Funnel]:
         """By group, for those that have one."""
-        return {point.group: funnel for point in self.points if (funnel := asymmetry.deeks_test(point.tables))}
+        return {point.group: funnel for point in self.points if (funnel := asymmetry.deeks_test(point))}
 
     def asymmetry_verdict(self, group: int) -> Verdict:
         claim = f"the funnel plot{self.included.within(group)} is asymmetric"
-        return Verdict(claim, self.funnels[group].p, "Deeks's test", ASYMMETRY_ALPHA)
+        funnel = self.funnels[group]
+        test = "bootstrapped Deeks's test" if funnel.is_bootstrapped else "Deeks's test"
+        return Verdict(claim, funnel.p, test, ASYMMETRY_ALPHA)
 
     @property
     def are_refits_approximate(self) -> bool:

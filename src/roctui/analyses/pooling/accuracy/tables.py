@@ -178,11 +178,14 @@ def _asymmetry(findings: MetaAccuracy) -> Table:
         column.number("se", "SE", [funnel.se for funnel in funnels], "statistic"),
         column.count("df", "df", [funnel.df for funnel in funnels]),
         column.p_value("p", "p", [funnel.p for funnel in funnels]),
+        column.exported("p_plain", [funnel.p_plain for funnel in funnels]),
     ]
     footnote = (
         "A positive slope means that smaller studies reported higher odds ratios. The test has little power with "
         "fewer than 10 studies or with much heterogeneity, so a large p value does not exclude publication bias."
     )
+    if any(funnel.is_bootstrapped for funnel in funnels):
+        footnote += " Where many tables had an empty cell, the p value is from a parametric bootstrap."
     return Table("asymmetry", "Deeks's test of funnel plot asymmetry", columns, footnote=footnote)
 
 

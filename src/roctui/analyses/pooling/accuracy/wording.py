@@ -8,6 +8,7 @@ from roctui.analyses.pooling.influence import leave_one_out_step
 from roctui.analyses.references import pooling as references
 from roctui.analyses.references.thresholds import CLOPPER
 from roctui.engine.pooling import summary_curve
+from roctui.engine.pooling.asymmetry import DRAWN_REVIEWS
 from roctui.engine.pooling.summary import PATIENTS, SummaryPoint
 from roctui.findings.method import Method, detail
 from roctui.findings.note import Note, advice, limitation
@@ -97,21 +98,23 @@ def notes(findings: MetaAccuracy) -> Iterator[Note]:
             "underestimated, so prediction intervals and regions may be too narrow.",
         )
     for group, funnel in findings.funnels.items():
-        if funnel.is_sparse:
+        within = findings.included.within(group)
+        if funnel.is_bootstrapped:
             text = Text(
-                "Deeks's test{within} is unreliable, because many tables had an empty cell. Such tables can make the "
-                "funnel plot asymmetric without any publication bias.",
-                within=findings.included.within(group),
+                "Many tables{within} had an empty cell, which can tilt the funnel plot without any publication bias. "
+                "The p value of Deeks's test allows for this, but its slope does not.",
+                within=within,
             )
             yield limitation("sparse funnel", text)
-        elif (verdict := findings.asymmetry_verdict(group)).holds:
+        if (verdict := findings.asymmetry_verdict(group)).holds:
             text = Text(
-                "Smaller studies{within} tended to report {direction} odds ratios ({verdict}), which may reflect "
+                "Smaller studies{within} tended to report {direction} odds ratios{than} ({verdict}), which may reflect "
                 "{cause}differences in their design or patients.",
-                within=findings.included.within(group),
-                direction="higher" if funnel.slope > 0 else "lower",
+                within=within,
+                direction="higher" if funnel.favours_small_studies else "lower",
+                than=" than expected" * funnel.is_bootstrapped,
                 verdict=verdict,
-                cause="publication bias or " if funnel.slope > 0 else "",
+                cause="publication bias or " * funnel.favours_small_studies,
             )
             yield limitation("funnel asymmetry", text)
     yield from findings.selected.notes()
@@ -183,6 +186,14 @@ def steps(findings: MetaAccuracy) -> Iterator[Method]:
         )
         yield Method("funnel asymmetry", text)
         yield detail("funnel correction", "For Deeks's test alone, 0.5 was added to each cell of a table with a zero.")
+        if any(funnel.is_bootstrapped for funnel in findings.funnels.values()):
+            text = Text(
+                "Where over a quarter of the tables had an empty cell, Deeks's statistic was referred to its "
+                "distribution in {reviews} reviews simulated from the fitted model (a parametric bootstrap), which is "
+                "a rule of roctui's own.",
+                reviews=DRAWN_REVIEWS,
+            )
+            yield Method("funnel bootstrap", text)
 
 
 def _model_steps(findings: MetaAccuracy) -> Iterator[Method]:
