@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from roctui.analyses import CATALOGUE
-from roctui.cli import launch, prepare, project, replay, report, streams
+from roctui.cli import launch, prepare, project, replay, report, startup, streams
 from roctui.errors import InputError
 from roctui.findings.words import quoted
 from roctui.version import __version__
@@ -74,6 +74,7 @@ def _commands(wanted: Sequence[str]) -> tuple[Parser, dict[str, Parser]]:
     for name, listing in CATALOGUE.items():
         command = commands.add_parser(name, help=listing.question)
         if name in wanted:
+            startup.spare_imports()
             from roctui.cli import options
 
             options.add_analysis(command, listing.load())

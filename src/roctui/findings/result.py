@@ -107,7 +107,7 @@ class Result:
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {table.name: table.frame for table in self.sections if table.is_exported}
+        return {table.name: table.frame.copy(deep=False) for table in self.sections if table.is_exported}
 
     @property
     def main_estimates(self) -> list[Estimate]:

@@ -66,8 +66,9 @@ class Table:
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """The exported fields, unrounded."""
-        return pd.DataFrame({field: values for each in self.columns for field, values in each.exported().items()})
+        """The exported fields, unrounded. It shares the columns' arrays, so change only a copy of it."""
+        fields = {field: values for each in self.columns for field, values in each.exported().items()}
+        return pd.DataFrame(fields, copy=False)
 
     @property
     def estimates(self) -> list[Estimate]:

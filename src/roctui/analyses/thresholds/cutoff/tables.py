@@ -150,7 +150,11 @@ def threshold_table(
         is_worded = np.isin(values, list(marker.numbers.names)) | np.isinf(values)
         thresholds = values.astype(object) if is_worded.any() else values
         thresholds[is_worded] = [as_threshold(marker.numbers.text(value)) for value in values[is_worded].tolist()]
-        fields: dict[str, Any] = {"curve": named.name, "rule": marker.rule, "threshold": thresholds}
+        fields: dict[str, Any] = {
+            "curve": pd.Series([named.name] * len(vertices), dtype=object),  # one text then serves all the rows
+            "rule": pd.Series([marker.rule] * len(vertices), dtype=object),
+            "threshold": thresholds,
+        }
         for name, figures in rules_at(curve, vertices, prevalence).items():
             if name in MEASURES:
                 figures[np.isinf(figures)] = np.nan
