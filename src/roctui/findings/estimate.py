@@ -45,6 +45,9 @@ DIAGNOSTIC_ODDS_RATIO = Measure("diagnostic odds ratio", "ratio")
 ODDS_RATIO = Measure("odds ratio", "ratio")
 HAZARD_RATIO = Measure("hazard ratio", "ratio")
 PREVALENCE = Measure("prevalence", "percent")
+COHENS_KAPPA = Measure("Cohen's kappa")
+CALIBRATION_INTERCEPT = Measure("calibration intercept", "statistic")
+CALIBRATION_SLOPE = Measure("calibration slope", "statistic")
 CUT_OFF = Measure("cut-off", "exact")
 
 INTERVAL_NAMES = {"CI": "confidence interval", "CrI": "credible interval", "PI": "prediction interval"}

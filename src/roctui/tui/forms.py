@@ -146,8 +146,11 @@ class Form(RowDialog[T]):
     def body(self) -> ComposeResult:
         if self.intro:
             yield Static(plain(self.intro), classes="intro")
-        yield RowList(*map(Row, self.fields), classes="fitted")
+        yield RowList(*map(self.row_for, self.fields), classes="fitted")
         yield from self.foot()
+
+    def row_for(self, field: Field) -> Row:
+        return Row(field)
 
     async def accept(self) -> None:
         self.answer(self._accept(self.values))

@@ -54,13 +54,7 @@ class CompareSummary(Analysis):
     correlation: float = option(
         "number", "Correlation", "between the two AUCs: 0 for independent samples", 0.0, between=(-1, 1)
     )
-    margin: float | None = option(
-        "number",
-        "Margin",
-        "test that the first is non-inferior to the second, at this margin",
-        between=(0, 1),
-        rare=True,
-    )
+    margin: float | None = differences.margin_option()
     level: float = level_option()
 
     def check(self) -> None:

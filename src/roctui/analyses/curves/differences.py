@@ -4,7 +4,9 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+from roctui.analyses.core.fields import option
 from roctui.analyses.designs.selected import Selected
 from roctui.analyses.references import curves as references
 from roctui.analyses.shared.aucs import DELONG_TEST_STEP
@@ -208,6 +210,11 @@ def _exported_columns(compared: Sequence[CurvePair]) -> list[TableColumn]:
 
 def _with_holm(field: str, p_values: Sequence[float]) -> list[TableColumn]:
     return [column.exported(field, p_values), column.exported(f"{field}_adjusted", holm(p_values))]
+
+
+def margin_option() -> Any:
+    text = "test that the first is non-inferior to the second, at this margin"
+    return option("number", "Margin", text, between=(0, 1), rare=True)
 
 
 def noninferiority_sentence(pair: Pair, verdict: Verdict, margin: float) -> Text:

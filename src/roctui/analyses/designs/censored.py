@@ -18,7 +18,7 @@ from roctui.analyses.designs.markers import Directions, Marker, Markers, read_ma
 from roctui.analyses.designs.roster import Account, Roster, exclusions
 from roctui.analyses.designs.rows import Rows
 from roctui.analyses.designs.statuses import require_each_status
-from roctui.analyses.designs.training import Training
+from roctui.analyses.designs.training import Training, require_whole_clusters
 from roctui.data.columns import Columns
 from roctui.data.propose import Profile
 from roctui.engine.core.arrays import Bools
@@ -230,21 +230,12 @@ class Censored(Markers, FollowUpTime, EventStatus, Directions, Rows):
             return select(np.ones(roster.size, dtype=bool)), None
         training = select(for_training.kept, "training")
         validation = select(for_validation.kept, "validation")
-        require_whole_clusters(roster, *([group.account for group in each.groups] for each in (training, validation)))
+        rows = ([group.account.rows for group in cohort.groups] for cohort in (training, validation))
+        require_whole_clusters(roster.clusters, *rows)
         in_neither = np.any(list(samples.values()), axis=0) & ~(for_training.kept | for_validation.kept)
         neither = roster.account({"in neither cohort": in_neither}, in_neither, "in neither cohort")
         outside = [*validation.outside, *([neither.flow(0, 0)] if neither.excluded else [])]
         return replace(validation, outside=outside), replace(training, outside=[])
-
-
-def require_whole_clusters(roster: Roster, training: Sequence[Account], validation: Sequence[Account]) -> None:
-    if roster.clusters is None:
-        return
-    codes = roster.clusters.codes
-    trained, validated = (np.concatenate([codes[each.rows] for each in cohort]) for cohort in (training, validation))
-    if np.isin(trained, validated).any():
-        cause = "Some clusters have rows in both cohorts, so the validation would not be independent."
-        raise InputError(cause, Text("Give {field.train} a condition that keeps each cluster whole."), field="train")
 
 
 def require_an_event(account: Account, endings: Endings, where: str) -> None:

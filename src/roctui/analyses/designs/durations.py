@@ -12,7 +12,7 @@ from roctui.engine.core.arrays import Floats
 from roctui.errors import InputError, Remedy
 from roctui.findings import rounding
 from roctui.findings.text import Parameter, Text
-from roctui.findings.words import listed, quoted
+from roctui.findings.words import listed, quoted, words_in
 
 # A unit that a column's name may hold, and the steps of the calendar that are round in that unit.
 _UNITS = {"hours": (24, 12, 6), "days": (1825, 365, 180, 90, 30, 7), "weeks": (52, 26, 4), "months": (60, 12, 6, 3)}
@@ -51,10 +51,6 @@ class TimeScale:
         if self.unit:
             return f"{numbers} {self.unit.removesuffix('s') if times == (1,) else self.unit}"
         return f"times {numbers}" if len(times) > 1 else f"time {numbers}"
-
-
-def words_in(name: str) -> list[str]:
-    return re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def read_durations(columns: Columns, column: str, field: str) -> Floats:

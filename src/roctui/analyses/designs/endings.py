@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from roctui.analyses.designs.durations import TimeScale, read_durations, words_in
+from roctui.analyses.designs.durations import TimeScale, read_durations
 from roctui.analyses.designs.roster import Account
 from roctui.data import cells
 from roctui.data.columns import Columns, Labels
@@ -15,7 +15,7 @@ from roctui.engine.survival.censoring import CENSORED, COMPETING, EVENT, Censori
 from roctui.errors import InputError, Remedy
 from roctui.findings.flow import CaseDefinition
 from roctui.findings.text import Text
-from roctui.findings.words import listed, quoted
+from roctui.findings.words import listed, quoted, words_in
 
 UNKNOWN = -1  # the ending of a row without a status
 NOBODY = "none"  # as the censored value, where everybody had one event or another

@@ -9,7 +9,7 @@ import numpy as np
 
 from roctui.analyses.designs.durations import TimeScale
 from roctui.analyses.designs.endings import Endings
-from roctui.analyses.designs.markers import LIMITS_STEP, Marker, direction_steps, limit_notes
+from roctui.analyses.designs.markers import COMPLETE_ROWS_NOTE, LIMITS_STEP, Marker, direction_steps, limit_notes
 from roctui.analyses.designs.roster import Account, exclusions
 from roctui.data.expression import written_name
 from roctui.engine.survival.censoring import CENSORED, COMPETING, EVENT, Histories
@@ -18,7 +18,7 @@ from roctui.errors import InputError
 from roctui.findings import rounding
 from roctui.findings.flow import Flow
 from roctui.findings.method import Method
-from roctui.findings.note import Note, advice
+from roctui.findings.note import Note
 from roctui.findings.text import Parameter, Text
 from roctui.findings.words import counted, listed
 
@@ -129,8 +129,7 @@ class FollowedSelection:
     def remarks(self) -> list[Note]:
         reasons = {reason for group in self.groups for reason in group.account.excluded}
         if len(self.markers) > 1 and any(f"missing {marker.name}" in reasons for marker in self.markers):
-            complete = advice("complete rows", "Paired markers use only the rows that have every marker.")
-            return [*self._limit_notes, complete]
+            return [*self._limit_notes, COMPLETE_ROWS_NOTE]
         return self._limit_notes
 
     @property

@@ -11,7 +11,7 @@ from roctui.data.columns import Columns, Numbers
 from roctui.engine.core.arrays import Floats
 from roctui.errors import InputError
 from roctui.findings.method import Method
-from roctui.findings.note import Note, limitation
+from roctui.findings.note import Note, advice, limitation
 from roctui.findings.text import Text
 from roctui.findings.words import agreeing, counted, listed, quoted
 
@@ -121,3 +121,4 @@ def limit_notes(name: str, limits: int) -> list[Note]:
 LIMITS_STEP = Method(
     "detection limits", "Values beyond a limit of detection were ranked just beyond that limit.", "index tests"
 )
+COMPLETE_ROWS_NOTE = advice("complete rows", "Paired markers use only the rows that have every marker.")

@@ -7,7 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from roctui.analyses.designs.markers import LIMITS_STEP, Marker, direction_steps, directions, limit_notes
+from roctui.analyses.designs.markers import (
+    COMPLETE_ROWS_NOTE,
+    LIMITS_STEP,
+    Marker,
+    direction_steps,
+    directions,
+    limit_notes,
+)
 from roctui.analyses.designs.roster import Roster, exclusions
 from roctui.analyses.designs.verified import (
     Verified,
@@ -26,7 +33,7 @@ from roctui.findings.chart import Chart
 from roctui.findings.faces import COMMAND
 from roctui.findings.flow import Flow
 from roctui.findings.method import Method
-from roctui.findings.note import Note, advice
+from roctui.findings.note import Note
 from roctui.findings.result import FollowUp, Result
 from roctui.findings.table import Table
 from roctui.findings.text import Text, Words, run_together
@@ -223,7 +230,7 @@ class Selected:
         notes = [*verification_notes(self.verified), *self._limit_notes]
         for group in self.groups:
             if len(group.markers) > 1 and missing_markers(group.markers).keys() & group.flow.excluded.keys():
-                return [*notes, advice("complete rows", "Paired markers use only the rows that have every marker.")]
+                return [*notes, COMPLETE_ROWS_NOTE]
         return notes
 
     @property

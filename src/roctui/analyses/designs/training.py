@@ -1,14 +1,19 @@
 """The field that sets some rows apart for choosing or fitting, and leaves the others for validation."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from roctui.analyses.core.declaration import Design, declared
 from roctui.analyses.core.fields import option
 from roctui.analyses.designs.roster import Roster
-from roctui.data.columns import Columns
+from roctui.data.columns import Columns, Labels
 from roctui.data.filter import rows_where
-from roctui.engine.core.arrays import Bools
+from roctui.engine.core.arrays import Bools, Ints
 from roctui.errors import InputError
 from roctui.findings.flow import Flow
 from roctui.findings.text import Text
+from roctui.findings.words import counted, quoted
 
 NEITHER = "in neither cohort"
 OTHER_COHORT = "outside this cohort"
@@ -43,6 +48,19 @@ def _cohort(columns: Columns, rows: Bools, purpose: str) -> Columns:
         raise InputError(cause, "Check its condition.", field="train")
     cohort.outside = {OTHER_COHORT: ~cohort.kept}
     return cohort
+
+
+def require_whole_clusters(clusters: Labels | None, training: Sequence[Ints], validation: Sequence[Ints]) -> None:
+    """Each cohort is given as the rows of its samples."""
+    if clusters is None:
+        return
+    trained, validated = (clusters.codes[np.concatenate(rows)] for rows in (training, validation))
+    if shared := len(np.intersect1d(trained, validated)):
+        cause = (
+            f"There are rows in both cohorts for {counted(shared, 'value')} of {quoted(clusters.column)}, so the "
+            "validation would not be independent."
+        )
+        raise InputError(cause, Text("Give {field.train} a condition that keeps each cluster whole."), field="train")
 
 
 def in_neither_cohort(roster: Roster, training: Columns, validation: Columns) -> Flow | None:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from roctui.analyses.core.declaration import declared
-from roctui.analyses.designs.censored import FollowUpTime, require_an_event, require_whole_clusters
+from roctui.analyses.designs.censored import FollowUpTime, require_an_event
 from roctui.analyses.designs.endings import Endings
 from roctui.analyses.designs.followed import classes_step, design_sentences, endings_of, require_horizon
 from roctui.analyses.designs.roster import Account, Roster, exclusions
 from roctui.analyses.designs.statuses import require_each_status
-from roctui.analyses.designs.training import Training
+from roctui.analyses.designs.training import Training, require_whole_clusters
 from roctui.analyses.designs.weighting import WeightsUsed
 from roctui.analyses.panels.subjects import OneOutcome, StudyCohorts
 from roctui.data.columns import Columns
@@ -147,7 +147,7 @@ class OutcomeOrFollowUp(OneOutcome, FollowUpTime):
             return FollowedSubjects(endings=endings, training=part("", None))
         trained = part("training", training.kept)
         validated = part("validation", validation.kept)
-        require_whole_clusters(roster, [trained.account], [validated.account])
+        require_whole_clusters(roster.clusters, [trained.account.rows], [validated.account.rows])
         in_neither = ~(training.kept | validation.kept)
         outside = roster.account({"in neither cohort": in_neither}, in_neither, "in neither cohort")
         return FollowedSubjects(endings=endings, training=trained, validation=validated, outside=outside)

@@ -12,7 +12,7 @@ from roctui.analyses.core.layouts import Layout
 from roctui.analyses.designs.binary import CaseValues, TrueState
 from roctui.analyses.designs.roster import Account, Roster, exclusions
 from roctui.analyses.designs.rows import Rows
-from roctui.analyses.designs.training import Training
+from roctui.analyses.designs.training import Training, require_whole_clusters
 from roctui.data.columns import Columns
 from roctui.data.outcome import Outcome, classify
 from roctui.engine.core.arrays import Bools, Ints
@@ -160,15 +160,8 @@ class OneOutcome(TrueState, CaseValues, Rows):
             validation=part("validation", validation.kept),
             outside=roster.account({"in neither cohort": in_neither}, in_neither, "in neither cohort"),
         )
-        if roster.clusters and _share_a_cluster(roster.clusters.codes, *subjects.parts):
-            cause = "Some clusters have rows in both cohorts, so the validation would not be independent."
-            cure = Text("Give {field.train} a condition that keeps each cluster whole.")
-            raise InputError(cause, cure, field="train")
+        require_whole_clusters(roster.clusters, *([each.rows] for each in subjects.parts))
         return subjects
-
-
-def _share_a_cluster(clusters: Ints, first: StudyPart, second: StudyPart) -> bool:
-    return bool(np.isin(clusters[first.rows], clusters[second.rows]).any())
 
 
 def excluded_from(flows: Sequence[Flow]) -> dict[str, int]:

@@ -14,7 +14,7 @@ from roctui.engine.readers import concordance
 from roctui.engine.readers.concordance import ReaderAgreement
 from roctui.findings import column
 from roctui.findings.column import TableColumn
-from roctui.findings.estimate import Estimate, Measure
+from roctui.findings.estimate import COHENS_KAPPA, Estimate, Measure
 from roctui.findings.method import Method, detail
 from roctui.findings.note import Note, advice
 from roctui.findings.table import Table
@@ -27,7 +27,6 @@ COEFFICIENTS = {
     "weighted_kappa": Measure("quadratic-weighted kappa"),
     "linear_kappa": Measure("linear-weighted kappa"),
 }
-COHENS_KAPPA = Measure("Cohen's kappa")  # what a weighted kappa is, where the ratings have two values
 MOST_CELLS = 4_000_000  # readers × subjects in one modality
 MOST_CATEGORIES = 101  # of a scale that has a weighted kappa
 MOST_IN_A_SENTENCE = 3  # modalities

@@ -2,16 +2,6 @@
 
 from roctui.findings.reference import Reference
 
-AGRESTI_CAFFO = Reference(
-    "Agresti A, Caffo B",
-    2000,
-    "Simple and effective confidence intervals for proportions and differences of proportions result from adding two "
-    "successes and two failures",
-    "The American Statistician",
-    54,
-    "280-288",
-    doi="10.1080/00031305.2000.10474560",
-)
 BENJAMINI = Reference(
     "Benjamini Y, Hochberg Y",
     1995,

@@ -7,7 +7,7 @@ from roctui.analyses.designs.markers import Marker
 from roctui.data import cells
 from roctui.errors import InputError
 from roctui.findings import rounding
-from roctui.findings.text import Text
+from roctui.findings.text import Parameter, Text
 from roctui.findings.words import listed, quoted
 
 _PRINTED = {">=": "≥", "<=": "≤"}
@@ -74,3 +74,10 @@ def read_cutoff(marker: Marker, typed: str) -> tuple[float, str]:
             raise InputError(cause, cure, field="at")
         return marker.sign * value, f"{sign}{rounding.exact(limit)}"
     return marker.sign * value, marker.text(marker.sign * value)
+
+
+def check_minimum(field: str, proportion: float) -> None:
+    """Of the sensitivity or the specificity that a cut-off must reach."""
+    if not 0 < proportion <= 1:
+        cause = Text("{name} cannot be {value}.", name=Parameter(field), value=quoted(rounding.exact(proportion)))
+        raise InputError(cause, "Give a proportion above 0 and up to 1, such as 0.9.", field=field)

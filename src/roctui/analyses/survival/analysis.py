@@ -21,6 +21,7 @@ from roctui.analyses.designs.followed import FollowedSelection, endings_of, excl
 from roctui.analyses.designs.roster import Clusters, Counts, Groups
 from roctui.analyses.designs.selected import titled
 from roctui.analyses.designs.training import Training
+from roctui.analyses.shared.cutoff_rules import check_minimum
 from roctui.analyses.survival import wording
 from roctui.analyses.survival.aucs import HARRELL, UNO, CurveEstimates, aucs_over
 from roctui.analyses.survival.charts import survival_charts
@@ -35,12 +36,11 @@ from roctui.engine.survival.concordance import concordances
 from roctui.engine.survival.horizons import charted_times, proposed_horizons
 from roctui.engine.thresholds.optimum import CLOSEST, YOUDEN, Criterion, decimal
 from roctui.errors import InputError
-from roctui.findings import rounding
 from roctui.findings.flow import Flow
 from roctui.findings.note import Note, advice
 from roctui.findings.result import Result
-from roctui.findings.text import Parameter, Text, Words
-from roctui.findings.words import listed, quoted
+from roctui.findings.text import Text, Words
+from roctui.findings.words import listed
 
 MOST_HORIZONS = 20
 CHOSEN = {"cutoff": ((),)}
@@ -102,11 +102,8 @@ class Survival(Censored, Groups, Counts, Clusters, Training, Analysis):
     seed: int = seed_option()
 
     def check(self) -> None:
-        for name in ("min_sensitivity", "min_specificity"):
-            if not 0 < getattr(self, name) <= 1:
-                value = quoted(rounding.exact(getattr(self, name)))
-                cause = Text("{minimum} cannot be {value}.", minimum=Parameter(name), value=value)
-                raise InputError(cause, "Give a proportion above 0 and up to 1, such as 0.9.", field=name)
+        check_minimum("min_sensitivity", self.min_sensitivity)
+        check_minimum("min_specificity", self.min_specificity)
         if len(self.at) > MOST_HORIZONS:
             cure = f"Give up to {MOST_HORIZONS}. The chart of the AUC against time covers those between."
             raise InputError(f"There are {len(self.at):,} horizons.", cure, field="at")

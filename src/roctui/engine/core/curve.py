@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
+from roctui.engine.core.arrays import Bools, Floats, Ints, running_totals
 
 SAME_RATE = 1e-11  # 1 - 0.9 and 10/100 are one rate; no two real rates lie this close below a hundred billion subjects
 
@@ -23,11 +23,11 @@ class Tally:
     @cached_property
     def true_positives(self) -> Floats:
         """Cases called positive by no level, the first, the first two, and so on: one more than there are levels."""
-        return _running(self.cases)
+        return running_totals(self.cases)
 
     @cached_property
     def false_positives(self) -> Floats:
-        return _running(self.controls)
+        return running_totals(self.controls)
 
     @property
     def case_total(self) -> Floats:
@@ -55,13 +55,6 @@ class Tally:
     def tpr_at(self, fpr: Floats) -> Floats:
         """Sensitivity at each false-positive rate; the highest one where the curve rises straight up."""
         return interpolate(fpr, self.fpr, self.tpr)
-
-
-def _running(counts: Floats) -> Floats:
-    totals = np.empty((*counts.shape[:-1], counts.shape[-1] + 1))
-    totals[..., 0] = 0
-    np.cumsum(counts, axis=-1, out=totals[..., 1:])
-    return totals
 
 
 def locate(at: Floats, x: Floats) -> Ints:

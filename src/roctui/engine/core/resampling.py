@@ -191,13 +191,13 @@ def _count(levels: Ints, width: int, weights: Floats | None = None) -> Floats:
     return totals.reshape(size, width).astype(float, copy=False)
 
 
-def _times_drawn(rng: np.random.Generator, size: int, subjects: int) -> Floats:
+def _times_drawn(rng: np.random.Generator, size: int, subjects: int) -> Ints:
     """Subjects × resamples, so that reordering the subjects copies whole rows."""
     narrowest = np.uint16 if subjects < 2**16 else np.uint32  # one random word then gives several draws
     cells = rng.integers(subjects, size=(subjects, size), dtype=narrowest).astype(np.int64)
     cells *= size
     cells += np.arange(size)
-    return np.bincount(cells.ravel(), minlength=subjects * size).reshape(subjects, size).astype(float)
+    return np.bincount(cells.ravel(), minlength=subjects * size).reshape(subjects, size)
 
 
 class _Drawer:
@@ -233,7 +233,8 @@ class _Drawer:
         controls = len(self.control_levels[0])
         case_counts = _times_drawn(rng, size, cases)
         control_counts = _times_drawn(rng, size, controls)
-        highest_cases = np.zeros((cases + 1, size))  # how many are drawn of none of them, the highest, the two highest
+        # How many are drawn of none of the cases, of the highest, of the two highest, and so on.
+        highest_cases = np.zeros((cases + 1, size), dtype=np.int64)
         areas = []
         for falling, above, at_or_above in self._case_ranks:
             np.cumsum(case_counts.take(falling, axis=0), axis=0, out=highest_cases[1:])

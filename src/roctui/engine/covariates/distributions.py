@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from roctui.engine.core.arrays import Floats, Ints
+from roctui.engine.core.arrays import Floats, Ints, running_totals
 from roctui.engine.covariates.flexible.model import Scored
 from roctui.engine.covariates.placements import GRID, ROUNDING, Placements, count_below
 from roctui.engine.models.bayes.mixtures import Mixtures, mixture_area, mixture_curve
@@ -28,9 +28,7 @@ class Steps:
 
     @cached_property
     def _running(self) -> Floats:
-        running = np.zeros((len(self.weights), self.weights.shape[1] + 1))
-        np.cumsum(self.weights, axis=1, out=running[:, 1:])
-        return running
+        return running_totals(self.weights)
 
     def place(self, values: Floats, weights: Floats) -> Placements:
         """Resamples × `values`, each among its own resample's steps."""

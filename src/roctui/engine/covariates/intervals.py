@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import bdtr, expit, logit, stdtr, stdtrit
+from scipy.special import bdtr, stdtr, stdtrit
 
 from roctui.engine.core.arrays import Floats
 from roctui.engine.core.resampling import percentile_interval, small_sample_level, small_sample_z
 from roctui.engine.core.sample import Sample
 from roctui.engine.covariates.placements import GRID, ROUNDING
 from roctui.engine.curves.partial import Range
-from roctui.engine.inference.area import critical_z, score_interval
+from roctui.engine.inference.area import critical_z, logit_limits, score_interval
 from roctui.engine.inference.differences import Difference
 from roctui.engine.inference.pseudo_subjects import for_sparse_marker, is_sparse
 from roctui.engine.inference.small_samples import OwnRule, few_misranked, sensitivity_interval, widened_toward_half
@@ -107,8 +107,7 @@ class AreaIntervals:
             plain = min(float(lower), area), max(float(upper), area)
         else:
             z = small_sample_z(self.level, [sample]) if self.is_guarded else critical_z(self.level)
-            half_width = z * float(drawn.se) / (area * (1 - area))
-            plain = float(expit(logit(area) - half_width)), float(expit(logit(area) + half_width))
+            plain = logit_limits(area, z * float(drawn.se))
         if not (self.is_guarded and few_misranked(area, units)):
             return plain
         guarded = widened_toward_half(area, plain, units, self.level)

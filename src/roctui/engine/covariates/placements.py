@@ -51,7 +51,8 @@ class Placements:
 
         def running(rows: Ints | slice, at: Floats, amounts: Floats) -> Floats:
             cells = start[rows] + np.ceil(at * steps - ROUNDING).astype(np.int64)
-            return np.bincount(cells, amounts, shape[0] * shape[1] * shape[2]).reshape(shape).cumsum(axis=2)
+            totals = np.bincount(cells, amounts, shape[0] * shape[1] * shape[2]).reshape(shape)
+            return np.asarray(np.cumsum(totals, axis=2, out=totals))
 
         if self.low is self.high:
             return np.clip(running(slice(None), self.low.ravel(), self.shares.ravel()), 0, 1)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from roctui.engine.core.arrays import Floats, Ints
+from roctui.engine.core.arrays import Floats, Ints, running_totals
 from roctui.engine.covariates.distributions import Empirical, Steps
 from roctui.engine.covariates.model import Model
 from roctui.engine.covariates.placements import Placements
@@ -63,8 +63,7 @@ class StratifiedFit:
     block: Block
 
     def place(self) -> Placements:
-        running = np.zeros((len(self.weights), self.weights.shape[1] + 1))
-        np.cumsum(self.weights, axis=1, out=running[:, 1:])
+        running = running_totals(self.weights)
         start, below, through, end = (running.take(mark, axis=1) for mark in self.model.marks)
         size = end - start
         return Placements((end - through) / size, (end - below) / size, self.block.of(self.model.cases))

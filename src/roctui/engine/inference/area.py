@@ -105,7 +105,12 @@ def _from_q(area: float, q1: float, q2: float, m: float, n: float) -> float:
 
 def logit_interval(value: float, se: float, level: float) -> tuple[float, float]:
     """For a `value` strictly between 0 and 1."""
-    margin = critical_z(level) * se / (value * (1 - value))
+    return logit_limits(value, critical_z(level) * se)
+
+
+def logit_limits(value: float, half_width: float) -> tuple[float, float]:
+    """The interval `value` ± `half_width`, formed on the logit scale by the delta method."""
+    margin = half_width / (value * (1 - value))
     return float(expit(logit(value) - margin)), float(expit(logit(value) + margin))
 
 

@@ -9,6 +9,7 @@ from scipy.special import expit, logit, ndtr, ndtri
 from roctui.engine.core.arrays import Floats
 
 MOST_STEPS = 200
+CACHED_CELLS = 20_000
 LONGEST_STEP = 1.5  # on the link's scale; within it the likelihood is near enough to quadratic for Newton to climb
 TOWARD_BOUND = 0.9  # the most of the way to a probability of 1 that a step may go, under a log link
 NEAREST_BOUND = 1e-18  # a log probability nearer to zero would be divided by
@@ -114,10 +115,11 @@ class Binomial:
         counts. In a large sample that serves as well as a whole fit (Andrews 2002).
         """
         eta = self.predictor(start[None])
-        if_none, _ = self.link.derivatives(eta, np.zeros_like(eta))
-        if_all, _ = self.link.derivatives(eta, np.ones_like(eta))
-        gain = if_all - if_none
-        _, curvature = self.link.derivatives(eta, shares)
+        # Both derivatives are linear in the share of successes.
+        slopes, curvatures = self._derivatives(eta, np.stack([np.zeros_like(eta[0]), np.ones_like(eta[0])]))
+        if_none = slopes[0]
+        gain = slopes[1] - slopes[0]
+        curvature = (1 - shares) * curvatures[0] + shares * curvatures[1]
         inverse = np.linalg.inv(self._information(curvature * weights[..., None])[0])
 
         def stepped(shares: Floats, weights: Floats) -> Floats:
@@ -127,10 +129,20 @@ class Binomial:
 
     def _newton(self, eta: Floats, shares: Floats, weights: Floats) -> tuple[Floats, Floats]:
         """The step, and twice the log-likelihood that it is expected to gain."""
-        slope, curvature = self.link.derivatives(eta, shares)
+        slope, curvature = self._derivatives(eta, shares)
         score = self._score(slope, weights)
         step = np.linalg.solve(self._information(curvature * weights[..., None]), score[..., None])[..., 0]
         return np.asarray(step, dtype=float), np.einsum("ij,ij->i", step, score)
+
+    def _derivatives(self, eta: Floats, shares: Floats) -> tuple[Floats, Floats]:
+        """Those of the link, for a few groups at a time, so that its many arrays stay in the processor's cache."""
+        slope = np.empty(shares.shape)
+        curvature = np.empty(shares.shape)
+        size = max(1, CACHED_CELLS // shares[:, 0].size)
+        for start in range(0, shares.shape[1], size):
+            some = slice(start, start + size)
+            slope[:, some], curvature[:, some] = self.link.derivatives(eta[:, some], shares[:, some])
+        return slope, curvature
 
     def _score(self, slope: Floats, weights: Floats) -> Floats:
         by_group = weights * slope.sum(axis=2)

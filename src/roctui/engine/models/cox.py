@@ -2,7 +2,7 @@
 
     likelihood = PartialLikelihood(RiskSets(times, is_event, entries), counts=counts)
     fit = fit_cox(design, likelihood)
-    fit.coefficients, fit.covariance, fit.robust_covariance(clusters), fit.cumulative_hazard(design, times)
+    fit.coefficients, fit.covariance, fit.robust_covariance(clusters)
 
 A likelihood holds the sorting, so it serves any number of designs. Each step of a fit is linear in the rows.
 """
@@ -12,9 +12,9 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
+from roctui.engine.core.arrays import Bools, Floats, Ints, running_totals
 from roctui.engine.models.newton import DEPENDENT, climb, independent_of
-from roctui.engine.models.risk_sets import RiskSets, running_totals
+from roctui.engine.models.risk_sets import RiskSets
 
 LOWEST_LOG_HAZARD = -600  # relative to the highest; the hazard's reciprocal can still be summed
 
@@ -67,6 +67,15 @@ class PartialLikelihood:
             time, first, is_taken * turn / divisor, is_taken * sets.in_events(self.masses)[..., time] / divisor
         )
 
+    def in_steps(self, values: Floats) -> Floats:
+        """The total of the rows' `values` in the risk set of each step."""
+        steps = self.steps
+        totals = self.risk_sets.at_risk(values)
+        if len(steps.time) == len(steps.first):
+            return totals
+        tied = self.risk_sets.in_events(values)
+        return np.asarray(totals.take(steps.time, axis=-1) - steps.lost * tied.take(steps.time, axis=-1))
+
     def at(self, predictor: Floats) -> "CoxTerms":
         return CoxTerms(self, predictor)
 
@@ -82,7 +91,7 @@ class CoxTerms:
         self._log_hazards = np.maximum(predictor - self._highest, LOWEST_LOG_HAZARD)
         self._hazards: Floats = np.exp(self._log_hazards)
         self._weighted_hazards = likelihood.masses * self._hazards
-        totals = self._in_steps(self._weighted_hazards)
+        totals = self.likelihood.in_steps(self._weighted_hazards)
         # Only a step that has no weight, or the rounding of late entries' subtraction, leaves an empty risk set.
         self._totals = np.where(totals > 0, totals, 1.0)
 
@@ -104,8 +113,8 @@ class CoxTerms:
     def means(self, columns: Floats) -> Floats:
         """For columns × rows, each column's mean in the risk set of each step, weighted by the hazards."""
         if self._totals.ndim == 1:
-            return self._in_steps(columns * self._weighted_hazards) / self._totals
-        sums = self._in_steps(columns[:, None] * self._weighted_hazards)
+            return self.likelihood.in_steps(columns * self._weighted_hazards) / self._totals
+        sums = self.likelihood.in_steps(columns[:, None] * self._weighted_hazards)
         return np.moveaxis(sums / self._totals, 0, 1)
 
     def information(self, design: Floats, emphasis: Floats | None = None) -> Floats:
@@ -133,22 +142,13 @@ class CoxTerms:
         expected = design.T * self.expected_of(emphasis) - self.expected_of(means * emphasis)
         return np.asarray((observed - expected).T)
 
-    def log_baseline(self, times: Floats, *, just_before: bool = False) -> Floats:
+    def log_baseline(self, times: Floats) -> Floats:
         """The log of Breslow's (1972) cumulative hazard by each time, for a linear predictor of zero."""
         at_risk = self._sets.at_risk(self._weighted_hazards)
         increments = self._sets.in_events(self.likelihood.masses) / np.where(at_risk > 0, at_risk, 1.0)
-        passed = np.searchsorted(self._sets.event_times, times, side="left" if just_before else "right")
+        passed = np.searchsorted(self._sets.event_times, times, side="right")
         with np.errstate(divide="ignore"):
             return np.asarray(np.log(running_totals(increments)[passed]) - self._highest[0])
-
-    def _in_steps(self, values: Floats) -> Floats:
-        """The total of the rows' `values` in the risk set of each step."""
-        steps = self._steps
-        totals = self._sets.at_risk(values)
-        if len(steps.time) == len(steps.first):
-            return totals
-        tied = self._sets.in_events(values)
-        return np.asarray(totals.take(steps.time, axis=-1) - steps.lost * tied.take(steps.time, axis=-1))
 
     def _over_steps(self, values: Floats) -> Floats:
         """For each row, the total of the steps' `values`, each times the part of the row that was then at risk."""
@@ -199,11 +199,6 @@ class CoxFit:
             return np.asarray(totals.T @ self.influence)
         by_cluster = np.array([np.bincount(clusters, column) for column in totals.T])
         return np.asarray(by_cluster @ by_cluster.T)
-
-    def cumulative_hazard(self, design: Floats, times: Floats | float, *, just_before: bool = False) -> Floats:
-        """Breslow's estimate for each row of `design`, by one time or by a time for each row."""
-        log_baseline = self.terms.log_baseline(np.asarray(times), just_before=just_before)
-        return np.asarray(np.exp(log_baseline + (design - self.centre) @ self.coefficients))
 
 
 def estimable_columns(design: Floats, likelihood: PartialLikelihood) -> Bools:

@@ -125,15 +125,18 @@ class DesignMatrix:
     @cached_property
     def is_independent(self) -> Bools:
         """For each column, whether it holds anything that the columns before it do not."""
-        basis = np.empty((len(self.matrix), 0))
-        found = []
-        for column in self.matrix.T:
-            rest = column - basis @ (column @ basis)
-            rest -= basis @ (rest @ basis)  # a second pass of Gram-Schmidt removes the rounding error of the first
-            found.append(np.linalg.norm(rest) > COLLINEAR * np.linalg.norm(column))
-            if found[-1]:
-                basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
-        return np.array(found)
+        columns = np.ascontiguousarray(self.matrix.T)
+        directions = np.empty(columns.shape)
+        is_independent = np.zeros(len(columns), dtype=bool)
+        for index, column in enumerate(columns):
+            basis = directions[: is_independent.sum()]
+            rest = column - (basis @ column) @ basis
+            rest -= (basis @ rest) @ basis  # a second pass of Gram-Schmidt removes the rounding error of the first
+            length = np.linalg.norm(rest)
+            if length > COLLINEAR * np.linalg.norm(column):
+                is_independent[index] = True
+                directions[len(basis)] = rest / length
+        return is_independent
 
     def in_own_units(self, coefficients: Floats, covariance: Floats) -> tuple[Floats, Floats]:
         """Coefficients of the columns as measured, and their errors. Any that follow the design's are left alone."""

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
-from roctui.engine.models.risk_sets import RiskSets, running_totals
+from roctui.engine.core.arrays import Bools, Floats, Ints, running_totals
+from roctui.engine.models.risk_sets import RiskSets
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

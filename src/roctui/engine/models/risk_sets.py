@@ -8,14 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
-
-
-def running_totals(values: Floats) -> Floats:
-    """The sums of the first 0, 1, 2, ... of the values."""
-    totals = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
-    np.cumsum(values, axis=-1, out=totals[..., 1:])
-    return totals
+from roctui.engine.core.arrays import Bools, Floats, Ints, running_totals
 
 
 @dataclass(frozen=True, eq=False)

@@ -92,11 +92,6 @@ def calibrate(risks: Floats, population: Population, level: float) -> Calibratio
     )
 
 
-def calibration_slope(logits: Floats, population: Population, level: float) -> Bounded:
-    """The coefficient of the predicted log odds. There is none if they are constant or separate the classes."""
-    return _slope(regress(_line(logits), population, logits), level)
-
-
 def recalibrated(risks: Floats, line: tuple[float, float]) -> Floats:
     """Risks of 0 or 1 are left as they are."""
     intercept, slope = line

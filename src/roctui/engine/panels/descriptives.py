@@ -8,12 +8,12 @@ from itertools import combinations
 import numpy as np
 from scipy.special import chdtrc, gammaln
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
+from roctui.engine.core.arrays import Bools, Floats, Ints, quotient
 from roctui.engine.core.resampling import resampling_p
 from roctui.engine.models.cohort import moments
 from roctui.engine.panels import tails
 from roctui.engine.panels.rank_tests import EXACT, NORMAL, SADDLEPOINT, ClusteredOutcome, ClusteredRanks
-from roctui.engine.panels.ranks import HEAVY_TIES, ClusterSums, SortedMarkers, quotient
+from roctui.engine.panels.ranks import HEAVY_TIES, ClusterSums, SortedMarkers
 from roctui.engine.panels.tails import Histogram, ScoreSum
 
 RANDOM_TABLES = 20_000  # for Fisher's test beyond two by two: the error of a p near 0.05 is then 0.0015

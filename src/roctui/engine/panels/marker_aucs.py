@@ -1,14 +1,13 @@
 """The AUCs of many markers at once, each on its own subjects, with their intervals."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit, stdtrit
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
+from roctui.engine.core.arrays import Bools, Floats, Ints, quotient
 from roctui.engine.inference.area import critical_z, score_interval
-from roctui.engine.panels.ranks import ClusterSums, SortedMarkers, quotient
+from roctui.engine.panels.ranks import ClusterSums, SortedMarkers
 
 FEW_UNTIED = 5  # a class with fewer subjects apart from a marker's commonest value does not show its own variance
 NO_VARIATION = 1e-12  # what rounding leaves of a standard error that is really zero
@@ -25,11 +24,6 @@ class MarkerAucs:
     units: Floats  # markers × the independent units that hold a case, and a control
     is_sparse: Bools  # markers × whether the cases, and the controls, nearly all have the marker's commonest value
     df: Floats  # the clusters less one, or infinite
-
-    @classmethod
-    def joined(cls, blocks: Sequence["MarkerAucs"]) -> "MarkerAucs":
-        names = [field.name for field in fields(cls)]
-        return cls(**{name: np.concatenate([getattr(block, name) for block in blocks]) for name in names})
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit, ndtr, stdtrit
+from scipy.special import ndtr, stdtrit
 
 from roctui.engine.core.arrays import Floats
 from roctui.engine.core.curve import Curve
-from roctui.engine.inference.area import DIGITS, score_interval, score_variance
+from roctui.engine.inference.area import DIGITS, logit_limits, score_interval, score_variance
 from roctui.engine.inference.small_samples import few_misranked
 from roctui.engine.panels.calibration import calibrate
 from roctui.engine.panels.crossvalidation import CrossValidation
@@ -137,8 +137,7 @@ def _with_interval(auc: PanelAuc, critical: float, sizes: tuple[float, float], u
     if few_misranked(value, sizes):
         excess = max(1.0, auc.se / math.sqrt(score_variance(value, *sizes)))
         return replace(auc, interval=_score_interval(value, sizes, critical * excess), has_score_interval=True)
-    margin = critical * auc.se / (value * (1 - value))
-    return replace(auc, interval=(float(expit(logit(value) - margin)), float(expit(logit(value) + margin))))
+    return replace(auc, interval=logit_limits(value, critical * auc.se))
 
 
 def _score_interval(auc: float, sizes: tuple[float, float], z: float) -> tuple[float, float]:

@@ -10,9 +10,9 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtr
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
+from roctui.engine.core.arrays import Bools, Floats, Ints, quotient
 from roctui.engine.panels import tails
-from roctui.engine.panels.ranks import ClusterSums, RankScores, SortedMarkers, quotient
+from roctui.engine.panels.ranks import ClusterSums, RankScores, SortedMarkers
 from roctui.engine.panels.tails import Histogram, ScoreSum
 
 NORMAL = "normal"
@@ -111,37 +111,41 @@ class ClusteredRanks:
         ranks = self.scores.ranks
         present = markers.is_present.astype(float)
         sizes = clusters.of(present)
-        mean_ranks = _or_zero(clusters.of(ranks), sizes)
-        overall = _or_zero(present @ outcome.values, present.sum(axis=1))
+        mean_ranks = quotient(clusters.of(ranks), sizes, otherwise=0)
+        overall = quotient(present @ outcome.values, present.sum(axis=1), otherwise=0)
         totals = clusters.of(present * (outcome.values - overall[:, None]))
 
         errors = _errors_of_means(ranks, mean_ranks, sizes)
-        precisions = _or_zero(np.ones(1), errors**2)
-        centre = _or_zero(np.sum(precisions * mean_ranks, axis=1), precisions.sum(axis=1))
-        between = _or_zero(mean_ranks - centre[:, None], errors)
+        precisions = quotient(np.ones(1), errors**2, otherwise=0)
+        centre = quotient(np.sum(precisions * mean_ranks, axis=1), precisions.sum(axis=1), otherwise=0)
+        between = quotient(mean_ranks - centre[:, None], errors, otherwise=0)
         has_rows = (sizes > 0).astype(float)
-        between_variance = _or_zero(np.sum(between**2, axis=1), has_rows.sum(axis=1) - 1)
+        between_variance = quotient(np.sum(between**2, axis=1), has_rows.sum(axis=1) - 1, otherwise=0)
         between_variance *= np.sum((totals * errors) ** 2, axis=1)
 
         within = present * (ranks - mean_ranks[:, clusters.codes])
-        departures = present * (outcome.values - overall[:, None] - _or_zero(totals, sizes)[:, clusters.codes])
+        departures = present * (
+            outcome.values - overall[:, None] - quotient(totals, sizes, otherwise=0)[:, clusters.codes]
+        )
         departures *= outcome.varies[clusters.codes]
         within_variance = _variance_within(within, departures, sizes, clusters)
 
         variance = between_variance + within_variance
-        between_part = _or_zero(between_variance, variance)
-        within_part = _or_zero(within_variance, variance)
+        between_part = quotient(between_variance, variance, otherwise=0)
+        within_part = quotient(within_variance, variance, otherwise=0)
         heavy = np.flatnonzero(markers.has_heavy_ties)
         in_mixed = (present * outcome.varies[clusters.codes])[heavy]
         parts = [_score_sum(between[heavy], (totals * errors)[heavy], has_rows[heavy], between_part[heavy])]
         if len(outcome.mixed_rows):
             parts.append(_score_sum(within[heavy], departures[heavy], in_mixed, within_part[heavy]))
-        self.observed = _tested(_or_zero(ranks @ outcome.values, np.sqrt(variance)), heavy, parts, {})
+        self.observed = _tested(quotient(ranks @ outcome.values, np.sqrt(variance), otherwise=0), heavy, parts, {})
 
         # Under permutation each part is scaled to its share of the observed variance.
-        between -= has_rows * _or_zero(between.sum(axis=1), has_rows.sum(axis=1))[:, None]
-        between *= np.sqrt(_or_zero(between_part, np.sum(between**2, axis=1) * outcome.totals.var(ddof=1)))[:, None]
-        within *= np.sqrt(_or_zero(within_part, clusters.of(within**2) @ outcome.variances))[:, None]
+        between -= has_rows * quotient(between.sum(axis=1), has_rows.sum(axis=1), otherwise=0)[:, None]
+        between *= np.sqrt(
+            quotient(between_part, np.sum(between**2, axis=1) * outcome.totals.var(ddof=1), otherwise=0)
+        )[:, None]
+        within *= np.sqrt(quotient(within_part, clusters.of(within**2) @ outcome.variances, otherwise=0))[:, None]
         self._loadings = np.hstack([between, within[:, outcome.mixed_rows]])
 
     def largest_z(self, permuted: Floats, scales: Floats) -> Floats:
@@ -152,9 +156,11 @@ class ClusteredRanks:
 def _errors_of_means(ranks: Floats, mean_ranks: Floats, sizes: Floats) -> Floats:
     """The standard deviation of each cluster's mean rank, in units of that of one rank."""
     squares = np.sum(ranks**2, axis=1)
-    covariance = _or_zero(np.sum((sizes * mean_ranks) ** 2, axis=1) - squares, np.sum(sizes * (sizes - 1), axis=1))
-    correlation = np.clip(_or_zero(covariance * sizes.sum(axis=1), squares), 0, 1)
-    return np.asarray(np.sqrt(_or_zero(1 + (sizes - 1) * correlation[:, None], sizes)))
+    covariance = quotient(
+        np.sum((sizes * mean_ranks) ** 2, axis=1) - squares, np.sum(sizes * (sizes - 1), axis=1), otherwise=0
+    )
+    correlation = np.clip(quotient(covariance * sizes.sum(axis=1), squares, otherwise=0), 0, 1)
+    return np.asarray(np.sqrt(quotient(1 + (sizes - 1) * correlation[:, None], sizes, otherwise=0)))
 
 
 def _variance_within(ranks: Floats, outcomes: Floats, sizes: Floats, clusters: ClusterSums) -> Floats:
@@ -163,18 +169,13 @@ def _variance_within(ranks: Floats, outcomes: Floats, sizes: Floats, clusters: C
     They do where rows are visits, and both the marker and the outcome drift from one to the next.
     """
     outcome_squares = clusters.of(outcomes**2)
-    by_permutation = _or_zero(clusters.of(ranks**2) * outcome_squares, sizes - 1).sum(axis=1)
+    by_permutation = quotient(clusters.of(ranks**2) * outcome_squares, sizes - 1, otherwise=0).sum(axis=1)
     sums = clusters.of(ranks * outcomes)
-    slope = _or_zero(sums.sum(axis=1), outcome_squares.sum(axis=1))
+    slope = quotient(sums.sum(axis=1), outcome_squares.sum(axis=1), otherwise=0)
     mixed = np.count_nonzero(outcome_squares, axis=1)
-    observed = _or_zero(mixed * np.sum((sums - slope[:, None] * outcome_squares) ** 2, axis=1), mixed - 1)
+    observed = quotient(mixed * np.sum((sums - slope[:, None] * outcome_squares) ** 2, axis=1), mixed - 1, otherwise=0)
     return np.asarray(np.maximum(by_permutation, observed))
 
 
 def _score_sum(scores: Floats, outcomes: Floats, counts: Floats, variance: Floats) -> ScoreSum:
     return ScoreSum(Histogram.of(scores, counts), Histogram.of(outcomes, counts), variance)
-
-
-def _or_zero(numerator: Floats, denominator: Floats) -> Floats:
-    """Their quotient, or zero where the denominator is not above zero."""
-    return np.asarray(numerator / np.where(denominator > 0, denominator, np.inf))

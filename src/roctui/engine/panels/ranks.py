@@ -5,17 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
+from roctui.engine.core.arrays import Bools, Floats, Ints, quotient
 
 # Ties are heavy when this proportion of the subjects have one value. Short of it, ranks are so evenly spread that the
 # normal tail of their sum errs on the safe side.
 HEAVY_TIES = 1 / 3
-
-
-def quotient(numerator: Floats | Ints, denominator: Floats | Ints) -> Floats:
-    """NaN where the denominator is not above zero."""
-    shape = np.broadcast_shapes(np.shape(numerator), np.shape(denominator))
-    return np.asarray(np.divide(numerator, denominator, out=np.full(shape, np.nan), where=denominator > 0))
 
 
 class SortedMarkers:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
+from roctui.engine.core.arrays import Bools, Floats, Ints, end_to_end, quotient
 from roctui.engine.core.plan import Plan, in_blocks
 from roctui.engine.panels.folds import draw_folds
 from roctui.engine.panels.marker_aucs import DirectedAreas, MarkerAucs, directed, marker_aucs
 from roctui.engine.panels.multiplicity import benjamini_hochberg, family_wise_p
 from roctui.engine.panels.rank_tests import ClusteredOutcome, ClusteredRanks, IndependentRanks, permuted_outcomes
-from roctui.engine.panels.ranks import ClusterSums, SortedMarkers, quotient, strongest
+from roctui.engine.panels.ranks import ClusterSums, SortedMarkers, strongest
 
 CORRECTED_RANKS = 10
 FOLDS = 5
@@ -141,7 +141,7 @@ def _aucs(values: Floats, is_case: Bools, clusters: Ints | None) -> MarkerAucs:
     rows = slice(None) if clusters is None else np.argsort(clusters, kind="stable")
     sums = None if clusters is None else ClusterSums(clusters[rows])
     blocks = [marker_aucs(SortedMarkers(values[markers, rows]), is_case[rows], sums) for markers in _blocks(values)]
-    return MarkerAucs.joined(blocks)
+    return end_to_end(blocks)
 
 
 def _scales(skewness: Floats, markers: int) -> Floats:

@@ -11,8 +11,7 @@ from itertools import accumulate
 import numpy as np
 from scipy.special import gammaln, ndtr
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
-from roctui.engine.panels.ranks import quotient
+from roctui.engine.core.arrays import Bools, Floats, Ints, quotient
 
 MOST_TABLES = 2100  # that the exact test counts
 BINS = 16  # values are merged into so many for the shape of a tail, which that changes by a few percent

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from scipy.special import expit, logit
 
 from roctui.engine.core.arrays import Floats
+from roctui.engine.inference.area import logit_limits
 from roctui.engine.inference.small_samples import few_misranked
 from roctui.engine.readers.components import ErrorTerm, Fixed, VarianceComponents, components_of
 from roctui.engine.readers.jackknife import NO_VARIANCE, ReaderEstimates
@@ -110,7 +110,7 @@ class ObuchowskiRockette:
         if kind == "wald":
             return max(lower, 0.0), upper
         if mean.se:
-            lower, upper = _logit_limits(mean.value, mean.half_width(level))
+            lower, upper = logit_limits(mean.value, mean.half_width(level))
         if not self.is_widened(modality):
             return lower, upper
         one_lower, one_upper = self.estimates.counting_interval(mean.value, self._units(modality), level)
@@ -167,11 +167,6 @@ class ObuchowskiRockette:
                 score = paired_difference(np.sum(first & ~second), np.sum(second & ~first), len(first), level)
                 return ReaderDifference(normal.value, normal.se, score.lower, score.upper, score.p, is_score=True)
         return ReaderDifference(normal.value, normal.se, *normal.interval(level), normal.p())
-
-
-def _logit_limits(value: float, half_width: float) -> tuple[float, float]:
-    margin = half_width / (value * (1 - value))
-    return float(expit(logit(value) - margin)), float(expit(logit(value) + margin))
 
 
 def _minus(first: float, second: float) -> float:

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from roctui.engine.core.arrays import Bools, Floats
+from roctui.engine.core.arrays import Bools, Floats, quotient
 from roctui.engine.survival.censoring import AtHorizon, Histories, Linearised
 from roctui.engine.survival.comparison import ComparedEstimates, PairedEstimates, compared
 from roctui.engine.survival.intervals import FEW_UNTIED, HEAVY_TIES, UNSEEN_SUBJECTS
 from roctui.engine.survival.sample import FollowedSample, RankedMarker
-from roctui.engine.survival.sums import ratio
 
 
 def area_at(marker: RankedMarker, horizon: AtHorizon) -> Linearised:
@@ -64,5 +63,5 @@ def variance_of_unseen(histories: Histories, is_untied: Bools, classes: Sequence
     variance = np.zeros(is_untied.shape[:-1])
     for weights in classes:
         is_sparse = histories.effective_size(weights * is_untied).round() < FEW_UNTIED
-        variance += ratio(np.where(is_sparse, UNSEEN_SUBJECTS, 0.0), histories.effective_size(weights) ** 2, 0)
+        variance += quotient(np.where(is_sparse, UNSEEN_SUBJECTS, 0.0), histories.effective_size(weights) ** 2, 0)
     return variance

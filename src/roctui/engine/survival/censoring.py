@@ -11,9 +11,9 @@ from typing import Literal
 
 import numpy as np
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
+from roctui.engine.core.arrays import Bools, Floats, Ints, quotient
 from roctui.engine.survival.entry import LateEntry
-from roctui.engine.survival.sums import cluster_totals, ratio, sum_after, sum_before
+from roctui.engine.survival.sums import cluster_totals, sum_after, sum_before
 
 # How a follow-up ended, numbered in the order that they take at a tied time.
 EVENT = 0
@@ -74,7 +74,7 @@ class Histories:
         """
         if self.late_entry:
             return self.late_entry.weights
-        odds = ratio(self.counts * (self.endings == CENSORED), self.remaining, 0)
+        odds = quotient(self.counts * (self.endings == CENSORED), self.remaining, 0)
         inverse = np.ones(odds.shape)
         np.cumprod(1 + odds[..., :-1], axis=-1, out=inverse[..., 1:])
         return inverse
@@ -82,12 +82,12 @@ class Histories:
     @cached_property
     def _censoring_hazard_step(self) -> Floats:
         """What one censoring in each row adds to the hazard of censoring, and zero in the other rows."""
-        return ratio((self.endings == CENSORED).astype(float), self.remaining + self.counts, 0)
+        return quotient((self.endings == CENSORED).astype(float), self.remaining + self.counts, 0)
 
     @cached_property
     def _censoring_relief(self) -> Floats:
         """How much less each censored row lowers log G when one more subject outlasts it."""
-        return ratio(self._censoring_hazard_step * self.counts, self.remaining, 0)
+        return quotient(self._censoring_hazard_step * self.counts, self.remaining, 0)
 
     def rows_by(self, time: float) -> int:
         """How many rows had an event at or before `time`, or were censored before it."""
@@ -155,25 +155,25 @@ class Histories:
     def effective_size(self, weights: Floats) -> Floats:
         """How many equally weighted subjects, or clusters, the weights of the rows are worth (Kish's formula)."""
         totals = self.by_unit(weights)
-        return ratio(np.einsum("...i,...i", self.counts, weights) ** 2, np.einsum("...i,...i", totals, totals), 0)
+        return quotient(np.einsum("...i,...i", self.counts, weights) ** 2, np.einsum("...i,...i", totals, totals), 0)
 
     def worth(self, weights: Floats, influence: Floats) -> Floats:
         """How many independent subjects the weights of the rows are worth, to an estimate with this influence."""
         if self.clusters is None:
             return self.effective_size(weights)
         apart = replace(self, clusters=None)
-        design_effect = np.maximum(ratio(self.variance(influence), apart.variance(influence), np.inf), 1)
+        design_effect = np.maximum(quotient(self.variance(influence), apart.variance(influence), np.inf), 1)
         return np.asarray(np.maximum(apart.effective_size(weights) / design_effect, self.effective_size(weights)))
 
     def variance(self, influence: Floats) -> Floats:
         """With the divisor n - 1, as for a mean."""
         totals = self.by_unit(influence)
-        return np.asarray(np.einsum("...i,...i", totals, totals) * ratio(self.units, self.units - 1))
+        return np.asarray(np.einsum("...i,...i", totals, totals) * quotient(self.units, self.units - 1))
 
     def covariance(self, influences: Floats) -> Floats:
         """Of several estimates, whose influence functions are the rows of `influences`."""
         totals = self.by_unit(influences)
-        return np.asarray(totals @ totals.T * ratio(self.units, self.units - 1))
+        return np.asarray(totals @ totals.T * quotient(self.units, self.units - 1))
 
     def se(self, estimate: Linearised) -> float:
         return math.sqrt(self.variance(estimate.influence))
@@ -249,7 +249,7 @@ class AtHorizon:
 
     def _scaled(self, weights: Floats) -> Floats:
         total = np.einsum("...i,...i", self.histories.counts, weights)
-        return weights * ratio(np.ones(1), total[..., None])
+        return weights * quotient(np.ones(1), total[..., None])
 
     @cached_property
     def cases(self) -> int:

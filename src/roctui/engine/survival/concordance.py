@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from roctui.engine.core.arrays import Floats
+from roctui.engine.core.arrays import Floats, quotient
 from roctui.engine.core.plan import Plan
 from roctui.engine.survival.area import has_errors, paired_at, unseen_variance
 from roctui.engine.survival.censoring import COMPETING, EVENT, AtHorizon, Histories, Linearised
@@ -18,7 +18,6 @@ from roctui.engine.survival.cores import for_each
 from roctui.engine.survival.dependence import ModelledHorizon
 from roctui.engine.survival.pairs import EnteredPairs, OrderedPairs
 from roctui.engine.survival.sample import FollowedSample, RankedMarker
-from roctui.engine.survival.sums import ratio
 
 
 @dataclass(frozen=True)
@@ -72,10 +71,10 @@ def _harrell(histories: Histories, pairs: OrderedPairs | EnteredPairs, later_out
     events = counts * is_event
     later = pairs.later(counts)
     total = events @ later
-    value = float(ratio(events @ later_outranked, total))
+    value = float(quotient(events @ later_outranked, total))
     as_earlier = is_event * (later_outranked - value * later)
     as_later = pairs.earlier_outranking(events) - value * pairs.earlier(events)
-    return Linearised(value, ratio(as_earlier + as_later, total))
+    return Linearised(value, quotient(as_earlier + as_later, total))
 
 
 def _uno(horizon: AtHorizon, marker: RankedMarker, pairs: OrderedPairs, later_outranked: Floats) -> Linearised:

@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import stdtrit
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
+from roctui.engine.core.arrays import Bools, Floats, Ints, quotient
 from roctui.engine.core.curve import Curve, Tally
 from roctui.engine.core.plan import Plan, in_blocks
 from roctui.engine.inference.area import critical_z
 from roctui.engine.survival.censoring import AtHorizon
 from roctui.engine.survival.intervals import SUMMING_ERROR
 from roctui.engine.survival.sample import RankedMarker
-from roctui.engine.survival.sums import ratio
 from roctui.engine.thresholds.accuracy import IntervalEstimate, Proportion
 from roctui.engine.thresholds.optimum import Criterion
 
@@ -54,7 +53,7 @@ class TimedAccuracy:
         specificity = float(np.clip(self.specificity.value - optimism.specificity, 0, 1))
         cases = self.incidence * np.array([sensitivity, 1 - sensitivity])
         controls = (1 - self.incidence) * np.array([1 - specificity, specificity])
-        risk_if_positive, risk_if_negative = ratio(cases, cases + controls).tolist()
+        risk_if_positive, risk_if_negative = quotient(cases, cases + controls).tolist()
         return TimedAccuracy(
             sensitivity=Proportion(sensitivity, self.sensitivity.size),
             specificity=Proportion(specificity, self.specificity.size),
@@ -159,7 +158,7 @@ def optimism_of(marker: RankedMarker, horizon: AtHorizon, criterion: Criterion, 
 
     choices = in_blocks(plan, len(vertices), choose)
     shares = choices[:, 0]
-    sensitivity, specificity = ratio(shares @ choices[:, 1:], shares.sum()).tolist()
+    sensitivity, specificity = quotient(shares @ choices[:, 1:], shares.sum()).tolist()
     return RateOptimism(sensitivity, specificity)
 
 
@@ -197,7 +196,7 @@ class _WeightedBins:
         weighted = horizon.histories.counts * weights
         totals = np.add.reduceat(marker.sums(weighted), vertices[:-1])
         squares = np.add.reduceat(marker.sums(weighted * weights), vertices[:-1])
-        return cls(ratio(totals**2, squares, 0), ratio(squares, totals, 0))
+        return cls(quotient(totals**2, squares, 0), quotient(squares, totals, 0))
 
     def draw(self, rng: np.random.Generator, size: int) -> Floats:
         is_large = self.sizes >= LARGE_BIN

@@ -7,11 +7,10 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtr
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
-from roctui.engine.models.risk_sets import running_totals
+from roctui.engine.core.arrays import Bools, Floats, Ints, quotient, running_totals
 from roctui.engine.survival.censoring import CENSORED, AtHorizon, Histories
 from roctui.engine.survival.model import CensoringModel, Censorings
-from roctui.engine.survival.sums import cluster_totals, ratio
+from roctui.engine.survival.sums import cluster_totals
 
 CLEAR_DEPENDENCE = 0.005  # the p below which the weights change, so that independent censoring seldom changes them
 SUSPECTED_DEPENDENCE = 0.05  # the p below which an interval must hold under either kind of weight
@@ -34,15 +33,15 @@ class Trend:
     @classmethod
     def of(cls, censorings: Censorings, ranks: Floats, clusters: Ints | None) -> "Trend":
         at_risk = censorings.at_risk(censorings.counts)
-        means = ratio(censorings.at_risk(censorings.counts * ranks), at_risk, 0)
-        squares = ratio(censorings.at_risk(censorings.counts * ranks**2), at_risk, 0)
+        means = quotient(censorings.at_risk(censorings.counts * ranks), at_risk, 0)
+        squares = quotient(censorings.at_risk(censorings.counts * ranks**2), at_risk, 0)
         scores = running_totals(censorings.sizes * (ranks[:, censorings.rows] - means))
         variances = running_totals(censorings.sizes * (squares - means**2))
         if clusters is not None:
             # The variance grows by the clusters' design effect over the whole follow-up.
             residuals = censorings.counts * CensoringModel.null(censorings, ranks[None]).score_residuals[0]
             totals = cluster_totals(residuals, clusters)
-            effects = ratio(totals.var(axis=1) * totals.shape[1], variances[:, -1], 1)
+            effects = quotient(totals.var(axis=1) * totals.shape[1], variances[:, -1], 1)
             variances *= np.maximum(effects, 1)[:, None]
         return cls(censorings.times[censorings.rows], scores, variances)
 
@@ -51,7 +50,7 @@ class Trend:
         place = np.searchsorted(self.times, time)
         variances = self.variances[:, place]
         errors = np.sqrt(np.where(variances > NO_INFORMATION, variances, 0))
-        return np.asarray(2 * ndtr(-np.abs(ratio(self.scores[:, place], errors))))
+        return np.asarray(2 * ndtr(-np.abs(quotient(self.scores[:, place], errors))))
 
 
 def censoring_trend(histories: Histories, ranks: Floats) -> Trend:

@@ -10,9 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
-from roctui.engine.models.risk_sets import running_totals
-from roctui.engine.survival.sums import ratio, sum_after, sums_from
+from roctui.engine.core.arrays import Bools, Floats, Ints, quotient, running_totals
+from roctui.engine.survival.sums import sum_after, sums_from
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +49,7 @@ class LateEntry:
     @cached_property
     def survival(self) -> Floats:
         """S just before each row."""
-        survived = 1 - ratio(self.counts * self.has_event, self.sizes, 0)
+        survived = 1 - quotient(self.counts * self.has_event, self.sizes, 0)
         survival = np.ones(survived.shape)
         np.cumprod(survived[..., :-1], axis=-1, out=survival[..., 1:])
         return survival
@@ -58,22 +57,22 @@ class LateEntry:
     @cached_property
     def weights(self) -> Floats:
         """Of a subject who has an event in each row."""
-        return ratio(self.counts.sum(axis=-1, keepdims=True) * self.survival, self.sizes, 0)
+        return quotient(self.counts.sum(axis=-1, keepdims=True) * self.survival, self.sizes, 0)
 
     def weight_among(self, event_free: Bools, ended: int) -> Floats:
         """The weight shared by those who are `event_free` at a horizon, by which `ended` rows had left."""
         total = self.counts.sum(axis=-1) * self.survival[..., ended]
-        return ratio(total, self.counts @ event_free, 0)[..., None]
+        return quotient(total, self.counts @ event_free, 0)[..., None]
 
     def influence(self, sensitivity: Floats, event_free: Bools, ended: int) -> Floats:
         """The part of an influence function that comes from having estimated S and Y."""
         stakes = self.counts * sensitivity
         # One more subject at risk lowers the weight of each event in that time, and of those at the horizon.
-        per_subject = ratio(stakes * ~event_free, self.sizes, 0)
-        at_horizon = ratio(stakes @ event_free, self.counts @ event_free, 0)[..., None]
+        per_subject = quotient(stakes * ~event_free, self.sizes, 0)
+        at_horizon = quotient(stakes @ event_free, self.counts @ event_free, 0)[..., None]
         through_sizes = self.exposure(per_subject) + per_subject + at_horizon * event_free
         # An event lowers S for every later row, and by less when one more subject is at risk.
-        per_event = ratio(sum_after(stakes) * self.has_event, self.sizes, 0)
+        per_event = quotient(sum_after(stakes) * self.has_event, self.sizes, 0)
         per_event[..., ended:] = 0
-        relief = ratio(per_event * self.counts, self.sizes - self.counts, 0)
+        relief = quotient(per_event * self.counts, self.sizes - self.counts, 0)
         return np.asarray(self.exposure(relief) - per_event - through_sizes)

@@ -9,17 +9,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from roctui.engine.core.arrays import Bools, Floats
+from roctui.engine.core.arrays import Bools, Floats, quotient
 from roctui.engine.inference.area import critical_z
-from roctui.engine.models.cox import CoxFit, PartialLikelihood, fit_cox
+from roctui.engine.models.cox import PartialLikelihood, fit_cox
+from roctui.engine.models.newton import climb
 from roctui.engine.models.risk_sets import RiskSets
 from roctui.engine.survival.censoring import EVENT, Histories
 from roctui.engine.survival.intervals import SamplingLaw
-from roctui.engine.survival.sums import ratio
 
 OUTER_TENTH = 0.1  # the search for a cut-off is taken to have covered at least the central 80% of the subjects
 MOST_EFRON_STEPS = 5_000_000  # Efron's method takes one for each event; beyond it, counts are taken as weights
 WIDEST_LOG_RATIO = 40
+_SIDES = np.array([[-0.5], [0.5]])  # the design, which has only two distinct rows
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +49,28 @@ class HazardRatio:
         return min(1.0, max(selected, self.p), candidates * self.p)
 
 
+class _TwoSides:
+    """Cox's partial likelihood for one yes/no column. It needs only the numbers at risk on each side, and no rows."""
+
+    def __init__(self, likelihood: PartialLikelihood, is_positive: Bools) -> None:
+        self.is_positive = is_positive
+        self._weights = likelihood.steps.weight
+        self._positives = likelihood.in_steps(likelihood.masses * is_positive)
+        self._negatives = likelihood.in_steps(likelihood.masses * ~is_positive)
+        self._positive_events = likelihood.masses @ (is_positive & likelihood.risk_sets.is_event)
+
+    def log_likelihood(self, log_ratio: Floats) -> float:
+        totals = self._negatives + np.exp(log_ratio) * self._positives
+        return float(self._positive_events * log_ratio[0] - self._weights @ np.log(totals))
+
+    def derivatives(self, log_ratio: Floats) -> tuple[Floats, Floats]:
+        """The score and the information."""
+        hazards = np.exp(log_ratio) * self._positives
+        totals = self._negatives + hazards
+        expected = self._weights * hazards / totals
+        return np.array([self._positive_events - expected.sum()]), np.array([[expected @ (self._negatives / totals)]])
+
+
 class SplitHazards:
     """One sort of a sample serves all its cut-offs."""
 
@@ -67,11 +90,13 @@ class SplitHazards:
         proportions = self._sets.at_risk(positives) / self._at_risk
         expected = float(self._events @ proportions)
         excess = float(self._sets.in_events(positives).sum()) - expected
-        ties = ratio(self._at_risk - self._events, self._at_risk - 1, 0)
+        ties = quotient(self._at_risk - self._events, self._at_risk - 1, 0)
         variance = float((self._events * ties) @ (proportions * (1 - proportions)))
         if variance <= 0:
             return HazardRatio()
-        fit = fit_cox(is_positive[:, None].astype(float), self._likelihood)
+        sides = _TwoSides(self._likelihood, is_positive)
+        summit = climb(sides.log_likelihood, sides.derivatives, _SIDES)
+        log_ratio = float(summit.coefficients[0])
         law = SamplingLaw()
         if histories.clusters is not None:
             # Clusters are never taken to be better than independent rows.
@@ -84,18 +109,19 @@ class SplitHazards:
             least_expected=min(expected, float(self._events.sum()) - expected),
             smaller_side=min(positive, 1 - positive),
         )
-        if fit.is_monotone:
-            return self._unbounded(test, fit, level)
-        log_ratio = float(fit.coefficients[0])
-        half_width = law.critical(level) * math.sqrt(self._variance_of(fit))
+        if summit.is_diverging.any():
+            return self._unbounded(test, sides, summit.coefficients, level)
+        half_width = law.critical(level) * math.sqrt(self._variance_of(sides, summit.coefficients))
         lower, upper = np.exp(np.minimum([log_ratio - half_width, log_ratio + half_width], WIDEST_LOG_RATIO)).tolist()
         return replace(test, ratio=math.exp(log_ratio), lower=lower, upper=upper)
 
-    def _variance_of(self, fit: CoxFit) -> float:
+    def _variance_of(self, sides: _TwoSides, log_ratio: Floats) -> float:
         """With clusters, the sandwich estimate of Lin and Wei (1989)."""
-        variance = float(fit.covariance[0, 0])
+        _, information = sides.derivatives(log_ratio)
+        variance = float(1 / information[0, 0])
         if self._histories.clusters is None:
             return variance
+        fit = fit_cox(sides.is_positive[:, None].astype(float), self._likelihood, start=log_ratio)
         return max(variance, float(fit.robust_covariance(self._histories.clusters)[0, 0]))
 
     def _clustered_variance(self, is_positive: Bools, proportions: Floats) -> float:
@@ -110,17 +136,17 @@ class SplitHazards:
     def _clusters_on_a_side(self, is_positive: Bools) -> float:
         return min(float(self._histories.effective_size(side.astype(float))) for side in (is_positive, ~is_positive))
 
-    def _unbounded(self, test: HazardRatio, fit: CoxFit, level: float) -> HazardRatio:
+    def _unbounded(self, test: HazardRatio, sides: _TwoSides, reached: Floats, level: float) -> HazardRatio:
         """The ratio is zero or infinite, and its other limit comes from the profile likelihood."""
         from scipy.optimize import brentq  # slow to import, and seldom needed
 
         def shortfall(log_ratio: float) -> float:
-            log_likelihood = float(self._likelihood.at(log_ratio * fit.centred[:, 0]).log_likelihood)
-            return 2 * (fit.log_likelihood - log_likelihood) - critical_z(level) ** 2
+            fall = sides.log_likelihood(reached) - sides.log_likelihood(np.array([log_ratio]))
+            return 2 * fall - critical_z(level) ** 2
 
         limit = math.nan
         if self._histories.clusters is None:
             limit = math.exp(brentq(shortfall, -WIDEST_LOG_RATIO, WIDEST_LOG_RATIO))
-        if fit.coefficients[0] > 0:
+        if reached[0] > 0:
             return replace(test, ratio=math.inf, lower=limit, upper=math.inf)
         return replace(test, ratio=0.0, lower=0.0, upper=limit)

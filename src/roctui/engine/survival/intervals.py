@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from scipy.special import expit, logit, stdtr, stdtrit
+from scipy.special import logit, stdtr, stdtrit
 
-from roctui.engine.inference.area import critical_z, score_interval, score_variance, two_sided_p
+from roctui.engine.inference.area import critical_z, logit_limits, score_interval, score_variance, two_sided_p
 from roctui.engine.inference.small_samples import few_misranked, widened_toward_half
 
 LARGE_CLASS = 30  # the textbook size from which the normal stands in for Student's t
@@ -104,8 +104,7 @@ class WeightedAuc:
         return few_misranked(self.value, self.units) and not self.plain
 
     def _logit_interval(self, level: float) -> tuple[float, float]:
-        half_width = self.law.critical(level) * self.se / (self.value * (1 - self.value))
-        return float(expit(logit(self.value) - half_width)), float(expit(logit(self.value) + half_width))
+        return logit_limits(self.value, self.law.critical(level) * self.se)
 
     def _se_with_unseen(self, placement: float) -> float:
         return math.sqrt(self.se**2 + self.unseen * (placement - self.value) ** 2)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
+from roctui.engine.core.arrays import Bools, Floats, Ints, end_to_end, quotient
 from roctui.engine.core.plan import BLOCK_CELLS, Plan
 from roctui.engine.panels.marker_aucs import DirectedAreas
 from roctui.engine.panels.screening import ScreenedOutcome, Screening, ranked, sort_keys
@@ -14,7 +14,7 @@ from roctui.engine.survival.area import has_errors, variance_of_unseen
 from roctui.engine.survival.censoring import CENSORED, AtHorizon, Histories
 from roctui.engine.survival.dependence import ModelledHorizon
 from roctui.engine.survival.intervals import HEAVY_TIES, SUMMING_ERROR, WeightedAuc
-from roctui.engine.survival.sums import ratio, sum_after, sum_before, sums_from
+from roctui.engine.survival.sums import sum_after, sum_before, sums_from
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,11 +27,6 @@ class ManyAreas:
     fewest: Floats
     unseen: Floats
     lacks_follow_up: Bools  # at some of its values, hardly anybody could be followed to the horizon
-
-    @classmethod
-    def joined(cls, blocks: Sequence["ManyAreas"]) -> "ManyAreas":
-        names = [field.name for field in fields(cls)]
-        return cls(**{name: np.concatenate([getattr(block, name) for block in blocks]) for name in names})
 
     def only(self, markers: Bools) -> "ManyAreas":
         return ManyAreas(**{field.name: getattr(self, field.name)[markers] for field in fields(self)})
@@ -130,7 +125,7 @@ def outcome_contrast(horizon: AtHorizon) -> Floats:
     histories = horizon.histories
     masses = histories.counts * horizon.weights
     # The chance for somebody who is event-free just before each row leaves, and last, after all have left.
-    chances = ratio(sums_from(masses * horizon.is_case), sums_from(masses), 0)
+    chances = quotient(sums_from(masses * horizon.is_case), sums_from(masses), 0)
     at_exit = np.where(histories.endings == CENSORED, chances[:-1], horizon.is_case)
     if histories.entries is None:
         return np.asarray(at_exit - chances[0])
@@ -155,7 +150,7 @@ def many_areas(histories: Histories, scores: Floats, time: float, plan: Plan) ->
         p_values.append(dependence.censoring_trend(block.histories, block.ranks).p_before(time))
         if histories.entries is not None:
             entry_p[markers] = dependence.entry_trend_p(block.histories, block.ranks)
-    unmodelled = ManyAreas.joined(blocks)
+    unmodelled = end_to_end(blocks)
     censoring_p = np.where(np.isnan(unmodelled.areas), np.nan, np.concatenate(p_values))
     is_modelled = dependence.requires_model(histories, censoring_p)
     is_doubted = dependence.suspected(histories, censoring_p) & ~is_modelled
@@ -172,7 +167,7 @@ def many_areas(histories: Histories, scores: Floats, time: float, plan: Plan) ->
             block = _MarkerBlock(histories, scores[markers])
             periods = dependence.periods_before(histories, time, size)
             blocks.append(block.aucs(ModelledHorizon(block.histories, time, block.ranks[None], size, periods)))
-        modelled = modelled.updated(alike, ManyAreas.joined(blocks))
+        modelled = modelled.updated(alike, end_to_end(blocks))
 
     everybody = AtHorizon(histories, time)
     return ScreenedAtHorizon(
@@ -204,7 +199,7 @@ class _MarkerBlock:
         rising = np.take_along_axis(scores, self._order, axis=1)
         self._is_tied = rising[:, 1:] == rising[:, :-1]
         counts = self.histories.counts
-        below, above = self._below_and_above(ratio(counts, counts.sum(axis=1, keepdims=True), 0))
+        below, above = self._below_and_above(quotient(counts, counts.sum(axis=1, keepdims=True), 0))
         self.ranks = self._unsorted(below - above)
         self._is_untied = self._unsorted(below + above) >= 1 - HEAVY_TIES - SUMMING_ERROR
 

@@ -9,9 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from roctui.engine.core.arrays import Bools, Floats, Ints
-from roctui.engine.models.risk_sets import running_totals
-from roctui.engine.survival.sums import ratio, sum_before, sums_from
+from roctui.engine.core.arrays import Bools, Floats, Ints, quotient, running_totals
+from roctui.engine.survival.sums import sum_before, sums_from
 
 MOST_STEPS = 30
 CONVERGED = 1e-9  # twice the gain in log-likelihood that one more step would bring
@@ -48,14 +47,14 @@ class Censorings:
         return np.asarray(sums[..., ends] - sums[..., starts])
 
     def tied_means(self, values: Floats) -> Floats:
-        return ratio(self.tied_sums(self.sizes * values), self.tied_sums(self.sizes), 0)
+        return quotient(self.tied_sums(self.sizes * values), self.tied_sums(self.sizes), 0)
 
     @cached_property
     def _gone(self) -> Floats:
         """The proportion of its ties that Efron takes to have left before each censoring."""
         before = sum_before(self.sizes)
         position = before - before[..., self._ties[0]] + (self.sizes - 1) / 2
-        return ratio(position, self.tied_sums(self.sizes), 0)
+        return quotient(position, self.tied_sums(self.sizes), 0)
 
     def at_risk(self, values: Floats) -> Floats:
         """For each censoring, the sum of `values` over the rows that were at risk of it."""
@@ -114,7 +113,7 @@ class CensoringModel:
     @cached_property
     def _unit_steps(self) -> Floats:
         """What one subject's censoring adds to the baseline cumulative hazard."""
-        return ratio(np.ones(1), self.censorings.at_risk(self._row_hazards), 0)
+        return quotient(np.ones(1), self.censorings.at_risk(self._row_hazards), 0)
 
     @cached_property
     def _steps(self) -> Floats:

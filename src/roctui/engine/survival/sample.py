@@ -52,7 +52,9 @@ class FollowedSample:
         """The subjects as sorted, distinct rows with counts, which are the same for any order of the given rows."""
         design = [key for key in (histories.clusters, histories.entries) if key is not None]
         keys = [*design, *scores[::-1], histories.endings, histories.times]
-        order = np.lexsort(keys)
+        order = np.argsort(histories.times)
+        if not np.diff(histories.times[order]).all():
+            order = np.lexsort(keys)  # ten times as slow, and needed only to order tied times
         is_new = np.zeros(len(order), dtype=bool)
         is_new[0] = True
         for key in keys:

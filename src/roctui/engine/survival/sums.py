@@ -1,16 +1,8 @@
 """Running sums along the last axis, which holds the rows in the order of time."""
 
-import math
-
 import numpy as np
 
 from roctui.engine.core.arrays import Floats, Ints
-
-
-def ratio(numerator: Floats, denominator: Floats, otherwise: float = math.nan) -> Floats:
-    """The quotient wherever the denominator is above zero."""
-    quotient = np.full(np.broadcast_shapes(np.shape(numerator), np.shape(denominator)), otherwise, dtype=float)
-    return np.asarray(np.divide(numerator, denominator, out=quotient, where=denominator > 0))
 
 
 def sum_before(values: Floats) -> Floats:

@@ -3,13 +3,10 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from textual.app import ComposeResult
-from textual.widgets import Static
-
 from roctui.data.sheet.edit import Edit
 from roctui.errors import InputError
-from roctui.tui.dialogs import Notice, plain
-from roctui.tui.forms import Form, RowList
+from roctui.tui.dialogs import Notice
+from roctui.tui.forms import Form
 from roctui.tui.host import Host
 from roctui.tui.rows import Field, Row
 from roctui.tui.sheet.edited import EditedPane
@@ -38,13 +35,8 @@ class EditForm(Form[Edit]):
         self.make = make
         self.first_field = focus
 
-    def body(self) -> ComposeResult:
-        if self.intro:
-            yield Static(plain(self.intro), classes="intro")
-        yield RowList(
-            *((LongRow if field.name in _LONG_FIELDS else Row)(field) for field in self.fields), classes="fitted"
-        )
-        yield from self.foot()
+    def row_for(self, field: Field) -> Row:
+        return LongRow(field) if field.name in _LONG_FIELDS else Row(field)
 
     def on_mount(self) -> None:
         for row in self.query(Row):

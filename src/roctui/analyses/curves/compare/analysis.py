@@ -60,13 +60,7 @@ class Compare(Binary, Groups, LongRows, Counts, Clusters, Weights, Imputation, A
     )
     rows: aucs.RowChoice = aucs.rows_option("complete")
     precision_recall: bool = precision_option()
-    margin: float | None = option(
-        "number",
-        "Margin",
-        "test that the first is non-inferior to the second, at this margin",
-        between=(0, 1),
-        rare=True,
-    )
+    margin: float | None = differences.margin_option()
     partial_fpr: tuple[float, float] | None = aucs.partial_option("FPR", rare=True)
     partial_tpr: tuple[float, float] | None = aucs.partial_option("TPR", rare=True)
     specificity: float | None = option(

@@ -14,7 +14,7 @@ from roctui.analyses.curves.regions.region_map import (
 )
 from roctui.analyses.curves.regions.wording import percent_range
 from roctui.analyses.designs.selected import NamedCurve
-from roctui.data import cells
+from roctui.analyses.shared.cutoff_rules import as_threshold
 from roctui.engine.curves.regions import Stretch, sector_degrees
 from roctui.engine.inference.differences import holm
 from roctui.findings import column
@@ -90,15 +90,9 @@ def _ends(field: str, ends: Sequence[Sequence[float | str]]) -> list[TableColumn
 
 
 def _cutoff_columns(prefix: str, stretches: Sequence[tuple[NamedCurve, Stretch]]) -> list[TableColumn]:
-    ends = [list(map(_as_number, cutoff_ends(*each))) or [math.nan, math.nan] for each in stretches]
+    ends = [list(map(as_threshold, cutoff_ends(*each))) or [math.nan, math.nan] for each in stretches]
     ranges = [cutoff_range(curve, cutoff_ends(curve, stretch)) for curve, stretch in stretches]
     return [*_ends(f"{prefix}cutoff", ends), column.exported(f"{prefix}cutoffs", ranges)]
-
-
-def _as_number(cutoff: str) -> float | str:
-    """A rating, a detection limit or an infinite value stays text."""
-    value = cells.number(cutoff)
-    return value if value is not None and math.isfinite(value) else cutoff
 
 
 def sampling_table(maps: Sequence[RegionMap]) -> Table:

@@ -23,7 +23,7 @@ from roctui.engine.survival.sample import FollowedSample
 from roctui.findings import column
 from roctui.findings.chart import Chart, Layer, roc_chart
 from roctui.findings.column import TableColumn
-from roctui.findings.estimate import AUC, Estimate, Measure
+from roctui.findings.estimate import AUC, CALIBRATION_INTERCEPT, CALIBRATION_SLOPE, Estimate, Measure
 from roctui.findings.method import Method, detail
 from roctui.findings.note import Note, limitation
 from roctui.findings.table import Table
@@ -37,8 +37,6 @@ STATED = "stated"
 FEW_CLUSTERS = 30
 
 WITHIN_AUC = Measure("within-cluster AUC")
-SLOPE = Measure("calibration slope", "statistic")
-INTERCEPT = Measure("calibration intercept", "statistic")
 
 _CALIBRATION_STEP = Method(
     "calibration slope",
@@ -85,11 +83,16 @@ class PanelEvaluation:
 
     @cached_property
     def slopes(self) -> dict[str, Estimate]:
-        return {sample: self._estimate(SLOPE, each.slope, sample) for sample, each in self.performance.items()}
+        return {
+            sample: self._estimate(CALIBRATION_SLOPE, each.slope, sample) for sample, each in self.performance.items()
+        }
 
     @cached_property
     def intercepts(self) -> dict[str, Estimate]:
-        return {sample: self._estimate(INTERCEPT, each.intercept, sample) for sample, each in self.performance.items()}
+        return {
+            sample: self._estimate(CALIBRATION_INTERCEPT, each.intercept, sample)
+            for sample, each in self.performance.items()
+        }
 
     def auc_of(self, auc: PanelAuc, sample: str, measure: Measure = AUC, name: str = "") -> Estimate:
         scale = "score interval" if auc.has_score_interval else "logit"

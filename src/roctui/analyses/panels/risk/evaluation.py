@@ -22,17 +22,21 @@ from roctui.engine.survival.area import areas_at
 from roctui.engine.survival.risks import FollowedPopulation
 from roctui.engine.survival.sample import FollowedSample
 from roctui.findings import rounding
-from roctui.findings.estimate import AUC, Estimate, Measure, Verdict
+from roctui.findings.estimate import AUC, CALIBRATION_INTERCEPT, CALIBRATION_SLOPE, Estimate, Measure, Verdict
 
 RATIO = Measure("ratio of observed to expected cases", "ratio", "O/E")
-INTERCEPT = Measure("calibration intercept", "statistic")
-SLOPE = Measure("calibration slope", "statistic")
 BRIER = Measure("Brier score")
 NET_BENEFIT = Measure("net benefit")
 STANDARDISED = Measure("standardised net benefit")
 OF_TREATING_ALL = Measure("net benefit of treating all")
 OVER_TREATING_ALL = Measure("net benefit over treating all")
-_METHODS = {RATIO: "log, by the delta method", BRIER: "logit", AUC: "logit", INTERCEPT: "Wald", SLOPE: "Wald"}
+_METHODS = {
+    RATIO: "log, by the delta method",
+    BRIER: "logit",
+    AUC: "logit",
+    CALIBRATION_INTERCEPT: "Wald",
+    CALIBRATION_SLOPE: "Wald",
+}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -144,11 +148,11 @@ class RiskModel:
 
     @property
     def intercept(self) -> Estimate:
-        return self.estimate(INTERCEPT, self.calibration.intercept)
+        return self.estimate(CALIBRATION_INTERCEPT, self.calibration.intercept)
 
     @property
     def slope(self) -> Estimate:
-        return self.estimate(SLOPE, self.calibration.slope)
+        return self.estimate(CALIBRATION_SLOPE, self.calibration.slope)
 
     @property
     def brier(self) -> Estimate:

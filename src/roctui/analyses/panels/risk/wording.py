@@ -149,7 +149,7 @@ _DETAILS = (
             "{agresti:named}, its Wald interval was calculated with z²/4 subjects added to each combination of class "
             "and treatment.",
             kerr=references.KERR,
-            agresti=references.AGRESTI_CAFFO,
+            agresti=curve_references.AGRESTI_CAFFO,
         ),
     ),
 )

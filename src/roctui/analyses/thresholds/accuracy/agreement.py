@@ -19,7 +19,7 @@ from roctui.engine.thresholds.agreement import KAPPA_DRAWS, kappa_of
 from roctui.findings import column
 from roctui.findings.chart import Axis, Chart, roc_chart
 from roctui.findings.column import TableColumn
-from roctui.findings.estimate import Estimate, Measure
+from roctui.findings.estimate import COHENS_KAPPA, Estimate, Measure
 from roctui.findings.method import Method, detail
 from roctui.findings.note import Note, advice, limitation
 from roctui.findings.result import Result
@@ -28,7 +28,6 @@ from roctui.findings.text import Text
 
 # Each kind of agreement is what a measure of accuracy would be, were the comparator the truth.
 AS_ACCURACY = {"positive": "sensitivity", "negative": "specificity", "overall": "accuracy"}
-KAPPA = Measure("Cohen's kappa")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +49,9 @@ def _agreement(named: NamedTest, level: float, plan: Plan) -> Agreement:
     counts = named.sample.table(named.test)
     table = accuracy_of(counts, level)
     estimates = {kind: _proportion(kind, named, table, level) for kind in AS_ACCURACY}
-    estimates["kappa"] = as_estimate(KAPPA, kappa_of(counts, level, plan), level, "Jeffreys's", marker=named.label)
+    estimates["kappa"] = as_estimate(
+        COHENS_KAPPA, kappa_of(counts, level, plan), level, "Jeffreys's", marker=named.label
+    )
     return Agreement(named, table, estimates)
 
 

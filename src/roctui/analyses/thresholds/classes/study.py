@@ -6,13 +6,13 @@ from itertools import combinations
 
 import numpy as np
 
-from roctui.analyses.designs.markers import Marker, limit_notes
+from roctui.analyses.designs.markers import COMPLETE_ROWS_NOTE, Marker, limit_notes
 from roctui.analyses.designs.roster import Account, exclusions
 from roctui.analyses.thresholds.classes.matching import ScoreColumns
 from roctui.engine.core.arrays import Ints
 from roctui.engine.thresholds.classifier import Classifier
 from roctui.engine.thresholds.ordering import ClassSample
-from roctui.findings.note import Note, advice, limitation
+from roctui.findings.note import Note, limitation
 from roctui.findings.text import Text
 from roctui.findings.words import counted, listed
 
@@ -52,7 +52,7 @@ class ClassSubjects:
             )
             notes.append(limitation("class of one", text))
         if len(markers) > 1 and any(f"missing {marker.name}" in self.account.excluded for marker in markers):
-            notes.append(advice("complete rows", "Paired markers use only the rows that have every marker."))
+            notes.append(COMPLETE_ROWS_NOTE)
         return notes
 
 

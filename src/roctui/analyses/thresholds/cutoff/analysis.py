@@ -18,6 +18,7 @@ from roctui.analyses.designs.training import Training
 from roctui.analyses.designs.weights import Weights
 from roctui.analyses.designs.yes_no import at_cutoffs
 from roctui.analyses.shared import two_valued
+from roctui.analyses.shared.cutoff_rules import check_minimum
 from roctui.analyses.shared.missing_values import advice_on_imputing
 from roctui.analyses.thresholds.cutoff.cohorts import CutoffCohorts
 from roctui.analyses.thresholds.cutoff.evaluation import Evaluator
@@ -32,9 +33,8 @@ from roctui.data.columns import Columns
 from roctui.engine.core.plan import Plan
 from roctui.engine.thresholds.optimum import optima
 from roctui.errors import InputError
-from roctui.findings import rounding
 from roctui.findings.result import Result
-from roctui.findings.text import Parameter, Text
+from roctui.findings.text import Text
 from roctui.findings.words import quoted
 
 MOST_TIES = 1000
@@ -61,11 +61,8 @@ class Cutoff(
         if self.impute and not self.at:
             cause = Text("{field.impute} needs a stated cut-off, since each imputation would choose another.")
             raise InputError(cause, Text("Give one with {field.at}."), field="at")
-        for name in ("min_sensitivity", "min_specificity"):
-            if not 0 < getattr(self, name) <= 1:
-                value = quoted(rounding.exact(getattr(self, name)))
-                cause = Text("{name} cannot be {value}.", name=Parameter(name), value=value)
-                raise InputError(cause, "Give a proportion above 0 and up to 1, such as 0.9.", field=name)
+        check_minimum("min_sensitivity", self.min_sensitivity)
+        check_minimum("min_specificity", self.min_specificity)
 
     @property
     def uses_own_rows(self) -> bool:

@@ -2,17 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from roctui.analyses.designs.binary import Binary
 from roctui.analyses.designs.roster import Roster, exclusions
 from roctui.analyses.designs.selected import NamedCurve, Selected
-from roctui.analyses.designs.training import OTHER_COHORT, Training, in_neither_cohort
+from roctui.analyses.designs.training import OTHER_COHORT, Training, in_neither_cohort, require_whole_clusters
 from roctui.data.columns import Columns, Labels
 from roctui.errors import InputError
 from roctui.findings.flow import Flow
 from roctui.findings.text import Text
-from roctui.findings.words import counted, quoted
+from roctui.findings.words import quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,15 +74,8 @@ class CutoffCohorts:
 
     def _require_separate_clusters(self, clusters: Labels) -> None:
         assert self.validation is not None
-        trained, validated = (
-            clusters.codes[np.concatenate([group.rows for group in selected.groups])]
-            for selected in (self.training, self.validation)
-        )
-        if shared := len(np.intersect1d(trained, validated)):
-            cause = f"The training and validation rows share {counted(shared, 'value')} of {quoted(clusters.column)}."
-            raise InputError(
-                cause, Text("Give {field.train} a condition that keeps each cluster whole."), field="train"
-            )
+        rows = ([group.rows for group in selected.groups] for selected in (self.training, self.validation))
+        require_whole_clusters(clusters, *rows)
 
 
 def _select(design: Binary, columns: Columns, cohort: str) -> Selected:
