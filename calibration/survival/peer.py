@@ -1,6 +1,8 @@
 """`python -m calibration.survival.peer`: hold `survival` to riskRegression and R's survival on random data sets.
 
 They have tied times and markers, missing values, light and heavy censoring, and in half of them a competing event.
+Score has Kaplan-Meier weights, so roctui is given them too. A subject censored on the horizon is a control in roctui,
+and in Score only if censored just after it.
 """
 
 import io
@@ -23,8 +25,9 @@ suppressMessages({library(riskRegression); library(survival)}); data.table::setD
 data <- na.omit(read.csv(commandArgs(TRUE)[1]))
 one <- function(d) {
   at <- d$at[1]
-  found <- Score(list(a = d$a, b = -d$b), Hist(time, status) ~ 1, data = d, times = at, cause = 1, metrics = "auc",
-                 null.model = FALSE)$AUC
+  later <- transform(d, time = time + 1e-4 * (status == 0 & time == at))
+  found <- Score(list(a = d$a, b = -d$b), Hist(time, status) ~ 1, data = later, times = at, cause = 1,
+                 metrics = "auc", null.model = FALSE)$AUC
   harrell <- concordance(Surv(time, status == 1) ~ a, d, reverse = TRUE)
   uno <- concordance(Surv(time, status == 1) ~ a, d, reverse = TRUE, timewt = "n/G2", ymax = at)
   c(found$score$AUC, -found$contrasts$delta.AUC, harrell$concordance, if (any(d$status == 2)) NA else uno$concordance,
@@ -58,7 +61,7 @@ def data_set(number):
 
 
 def ours(frame):
-    coding = {"time": "time", "outcome": "status", "case": "1", "censored": "0"}
+    coding = {"time": "time", "outcome": "status", "case": "1", "censored": "0", "censoring": "km"}
     tables = Survival(markers=["a", "b"], lower="b", at=frame["at"].iloc[0], cutoff="0", **coding).run(frame).tables
     areas, pair, concordance = tables["auc"], tables["pairs"].iloc[0], tables["concordance"].iloc[0]
     estimates = [*areas.auc, pair.difference, concordance.harrell, concordance.uno]

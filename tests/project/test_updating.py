@@ -158,7 +158,7 @@ def test_the_account_gives_each_estimate_before_and_after_and_a_changed_verdict(
     assert "is no longer statistically significant (p < 0.001 before;" in printed
     is_higher = frame.a[40:].to_numpy()[:, None] > np.where(frame.a[:40] == 5, 70, frame.a[:40])
     is_tied = frame.a[40:].to_numpy()[:, None] == np.where(frame.a[:40] == 5, 70, frame.a[:40])
-    assert "AUC, b 0.500 (" in printed
+    assert "AUC of b 0.500 (" in printed
     assert f") {(is_higher + is_tied / 2).mean():.3f} (" in printed
 
 

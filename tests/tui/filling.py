@@ -3,7 +3,7 @@
 from roctui.analyses.core.declaration import options_of
 from roctui.analyses.core.layouts import names
 from roctui.tui.rows import Pick, Row, Several
-from roctui.tui.wizard import questions
+from roctui.tui.wizard import obvious, questions
 from roctui.tui.wizard.draft import Draft
 from roctui.tui.wizard.screen import Wizard
 
@@ -13,7 +13,7 @@ async def fill_in(user, analysis):
     wizard = user.app.screen
     assert isinstance(wizard, Wizard)
     wanted = Draft(analysis.name, user.app.memory if user.app.has_project else None, analysis.parameters())
-    wanted.propose_values()
+    obvious.fill_in(wanted)
     while wizard.step != wizard.steps[0]:
         await user.press("escape")
     if wizard.step == 0:

@@ -15,7 +15,7 @@ from roctui.errors import InputError
 from roctui.project.memory import Memory
 from roctui.project.model import Project
 from roctui.project.source import open_source
-from roctui.tui.wizard import checks, questions
+from roctui.tui.wizard import checks, obvious, questions
 from roctui.tui.wizard.answers import answer
 from roctui.tui.wizard.draft import Draft
 
@@ -30,7 +30,7 @@ def filled(name, memory, layout=None, **answers):
     draft.choose(layout or draft.layout.name)
     for row, value in answers.items():
         answer(draft, row.replace("__", ":"), value)
-    draft.propose_values()
+    obvious.fill_in(draft)
     return draft
 
 
@@ -164,7 +164,7 @@ def test_edit_and_rerun_changes_nothing_by_itself_and_offers_every_option(name):
     options = Draft(name, memory_of("example:neonatal")).options
     given = build(name, {field: arguments[field] for field in options if field in arguments}).parameters()
     draft = Draft(name, memory_of(words[0]) if ":" in words[0] else None, given)
-    draft.propose_values()
+    obvious.fill_in(draft)
     assert draft.analysis().parameters() == given
     rows = {field.name.partition(":")[0] for field in (*questions.variables(draft), *questions.details(draft, True))}
     # A field that picks among others needs something to pick from, and two curves are too few.

@@ -29,7 +29,7 @@ async def test_after_an_edit_one_key_updates_everything_and_one_takes_that_back(
         assert "4 outdated results" in user.screen
         await user.press("u")
         assert "Updated 4 results." in await user.look()
-        assert "AUC, ratio" in user.words
+        assert "AUC of ratio" in user.words
         await user.press("enter")
         assert outdated(user) == []
         await user.press("ctrl+z")

@@ -2,6 +2,10 @@
 
 import math
 from dataclasses import dataclass, field
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from functools import cached_property
+from itertools import count
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,6 +15,18 @@ from roctui.engine.core.arrays import Bools, Floats, Ints
 from roctui.findings import rounding
 
 _SECONDS_A_DAY = 86_400
+
+MOST_RECORDED_DIGITS = 6  # significant; a number with more was computed, and not read from an instrument
+LEAST_CUTOFF_DIGITS = 4
+MOST_DIGITS_ADDED = 2
+
+
+def _written(value: float) -> Decimal:
+    return Decimal(repr(float(value))).normalize()
+
+
+def _least_decimals(value: float) -> int:
+    return max(0, LEAST_CUTOFF_DIGITS - 1 - _written(value).adjusted())
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +55,51 @@ class Numbers:
     def text(self, value: float) -> str:
         """A value as the user wrote it. `parse` reads it back."""
         return self.names.get(value) or rounding.exact(value)
+
+    def shortened(self, cutoff: float, *, upward: bool) -> float:
+        """A cut-off that has many digits, as a computed column's have, with no more than divide the column alike.
+
+        It moves down or `upward`, and stops short of the column's next value. It takes a digit or two more if that
+        makes it the correct rounding too.
+        """
+        if not self._is_long(cutoff):
+            return cutoff
+        side: Literal["left", "right"] = "right" if upward else "left"
+        place = np.searchsorted(self._rising, cutoff, side)
+        alike = []
+        for decimals in count(_least_decimals(cutoff)):
+            last_digit = Decimal(10) ** -decimals
+            short = float(_written(cutoff).quantize(last_digit, ROUND_CEILING if upward else ROUND_FLOOR))
+            if np.searchsorted(self._rising, short, side) == place:
+                if short in (round(cutoff, decimals), cutoff):
+                    return short
+                alike.append(short)
+            if len(alike) > MOST_DIGITS_ADDED:
+                break
+        return alike[0]
+
+    def limit_beside(self, limit: float, cutoff: float, printed: float) -> float:
+        """A confidence limit of a cut-off, rounded as that is `printed`, and never to the other side of it."""
+        if limit == cutoff:
+            return printed
+        if not (self._is_long(limit) and math.isfinite(printed)):
+            return limit
+        decimals = max(_least_decimals(limit), -int(_written(printed).as_tuple().exponent))
+        rounded = round(limit, decimals)
+        return min(rounded, printed) if limit < cutoff else max(rounded, printed)
+
+    def _is_long(self, value: float) -> bool:
+        if value in self.names or not math.isfinite(value) or float(value).is_integer():
+            return False
+        return len(_written(value).as_tuple().digits) > MOST_RECORDED_DIGITS
+
+    def holds(self, value: float) -> bool:
+        place = np.searchsorted(self._rising, value)
+        return bool(place < len(self._rising) and self._rising[place] == value)
+
+    @cached_property
+    def _rising(self) -> Floats:
+        return np.sort(self.values)
 
     def parse(self, text: str) -> float | None:
         """The value that `text` stands for. A number in another unit than the column's stands for none."""

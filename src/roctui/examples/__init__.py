@@ -12,7 +12,7 @@ EXAMPLES = {
     "screening": "Two blood tests and a fallible reference in 3 settings",
     "panel": "Forty markers in a development and a validation cohort",
     "triage": "Two yes/no tests, and three stages of a disease",
-    "followup": "Two prognostic markers, with relapse and a competing death",
+    "followup": "Two prognostic markers, relapse and a competing death",
     "readings": "Six readers who rate scans with and without an aid",
     "infection": "Four yes/no tests and no gold standard, in two districts",
     "review": "Fourteen studies of one test, for a meta-analysis",

@@ -8,8 +8,10 @@ _FROM_CLOSEST = (("measure", "marker", "at"), ("measure", "marker", "setting"), 
 
 
 def name_of(estimate: Estimate) -> str:
-    """'Sensitivity, crib, ≥ 8'."""
-    return ", ".join(filter(None, [estimate.measure.heading, estimate.marker, estimate.at]))
+    """'Sensitivity of crib (≥ 8)', or 'Difference in AUC, crib − ntiss'."""
+    is_contrast = " − " in estimate.marker or " / " in estimate.marker
+    name = (", " if is_contrast else " of ").join(filter(None, [estimate.measure.heading, estimate.marker]))
+    return f"{name} ({estimate.at})" if estimate.at else name
 
 
 def counterparts(first: Sequence[Estimate], second: Sequence[Estimate]) -> list[Estimate | None]:

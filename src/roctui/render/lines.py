@@ -10,8 +10,8 @@ from roctui.findings.words import printable
 _SPELLINGS = {"≥": ">=", "≤": "<=", "≠": "!=", "±": "+/-", "×": "x", "°": " deg", "µ": "u", "…": "...", "→": "->"}
 _SPELLINGS |= dict.fromkeys("−–—─·•", "-") | dict.fromkeys("‘’", "'") | dict.fromkeys("“”", '"')
 _SPELLINGS |= {"│": "|", "√": "sqrt", "ß": "ss", "ø": "o", "Ø": "O", "∞": "inf", "\N{EM SPACE}": "  "}
-# A word, or what reads best on one line: "p = 0.19", "0.62 to 0.82".
-_PHRASE = re.compile(r"\S*\d to [-−\d]\S*|\S+(?: [=<>]=? \S+)?")
+# A word, or what reads best on one line: "p = 0.19", "0.62 to 0.82", "(95% CI)".
+_PHRASE = re.compile(r"\S*\d to [-−\d]\S*|\([\d.]+% \w+\)\S*|\S+(?: [=<>≥≤]=? \S+)?")
 
 
 def shown(text: str, ascii: bool = False) -> str:

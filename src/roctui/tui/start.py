@@ -50,9 +50,9 @@ class StartPage(Vertical):
 
     def _items(self) -> Iterator[tuple[str, str, Action | None]]:
         keyed = {action.key: action for action in all_actions()}
-        yield "Open…", "A spreadsheet, CSV, SPSS, Stata, SAS or R file, a project", keyed.get("ctrl+o")
+        yield "Open…", "A project, or a CSV, Excel, SPSS, Stata, SAS or R file", keyed.get("ctrl+o")
         yield "New…", "An empty sheet to type or paste into", keyed.get("ctrl+n")
-        yield "Without data…", "Plan a study's size, or compare published areas", keyed.get("a")
+        yield "Without data…", "Plan a study's size, or compare published AUCs", keyed.get("a")
         if recent := settings.recent()[:4]:
             yield "Recent", "", None
             yield from ((Path(file).name, str(Path(file).parent), _opening(file)) for file in recent)

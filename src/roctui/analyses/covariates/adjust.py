@@ -51,7 +51,7 @@ class Adjust(BinaryWithCovariates, MarkerModel, Analysis):
 
     at: CellValues = at_option()
     fpr: float | None = option(
-        "number", "Cut-offs' FPR", "the cut-offs' false-positive rate; Youden's if omitted", between=(0, 1)
+        "number", "False-positive rate", "that of the cut-offs; otherwise Youden's index chooses it", between=(0, 1)
     )
     partial_fpr: tuple[float, float] | None = aucs.partial_option("FPR", rare=True)
     partial_tpr: tuple[float, float] | None = aucs.partial_option("TPR", rare=True)

@@ -80,9 +80,18 @@ class CovariateCutoffs:
         scale: rounding.NumberScale = "exact" if self.model.method in ON_RANKS else "units"
         return written if isinstance(written, str) else rounding.number(written, scale)
 
+    def _for_a_reader(self, row: int) -> list[float]:
+        """A positive result lies beyond the cut-off, so an observed value may be shortened in that direction."""
+        marker = self.model.curve.marker
+        cutoff, *limits = self.values[row].tolist()
+        if self.model.method not in ON_RANKS:
+            return [cutoff, *limits]
+        printed = marker.numbers.shortened(cutoff, upward=not marker.lower)
+        return [printed, *(marker.numbers.limit_beside(limit, cutoff, printed) for limit in limits)]
+
     def estimate(self, row: int) -> Estimate:
         """A limit that the controls are too few to give is infinite."""
-        value, lower, upper = self.values[row]
+        value, lower, upper = self._for_a_reader(row)
         if self.adjustment.auc.has_interval:
             lower = -math.inf if math.isnan(lower) else lower
             upper = math.inf if math.isnan(upper) else upper
@@ -99,7 +108,7 @@ class CovariateCutoffs:
 
     def cell(self, row: int) -> Estimate | str:
         is_label = any(isinstance(self.written(value), str) for value in self.values[row])
-        return "{} ({} to {})".format(*map(self.text, self.values[row])) if is_label else self.estimate(row)
+        return "{} ({} to {})".format(*map(self.text, self._for_a_reader(row))) if is_label else self.estimate(row)
 
     def charts(self, end: str) -> Iterator[Chart]:
         adjustment = self.adjustment
@@ -111,7 +120,8 @@ class CovariateCutoffs:
         yield from charts.profile_charts("cutoffs", end, title, axis, self.model, adjustment.profiles, along)
         if not adjustment.profiles:
             rows = []
-            for row, (value, lower, upper) in enumerate(np.where(np.isnan(finite), finite[:, :1], finite)):
+            shown = np.where(np.isnan(finite), np.nan, [self._for_a_reader(row) for row in range(len(finite))])
+            for row, (value, lower, upper) in enumerate(np.where(np.isnan(shown), shown[:, :1], shown)):
                 estimate = replace(self.estimate(row), value=value, lower=lower, upper=upper)
                 rows.append((estimate.at, estimate))
             yield replace(forest_chart(rows, title, name=f"cutoffs{end}"), x=axis)
@@ -172,4 +182,4 @@ def notes(thresholds: Sequence[CovariateCutoffs], fpr: float | None) -> Iterator
         yield limitation("cut-off limits", Text(text, names=names), columns=names)
     if fpr is None:
         text = "The specificity of the cut-offs was chosen from these data, so their sensitivity is optimistic."
-        yield limitation("chosen cut-off", text, advice=Text("State a false-positive rate with {field.fpr}."))
+        yield limitation("chosen cut-off", text, advice=Text("To avoid this, give {field.fpr}."))

@@ -40,7 +40,7 @@ class CompareSummary(Analysis):
         many=True,
         between=(0, 1),
         parts=("First AUC", "Second AUC"),
-        hint="An area under the curve.",
+        hint="The AUC as it was published, such as 0.82.",
     )
     se: Amounts = option(
         "number",

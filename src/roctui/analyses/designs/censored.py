@@ -56,7 +56,7 @@ _STATUS_WORDS = frozenset(
 _EVENT_WORDS = frozenset({"death", "dead", "died", "relapse", "recurrence", "outcome", "obito", "desfecho"})
 
 
-def _likely_times(columns: Sequence[Profile]) -> list[str]:
+def likely_times(columns: Sequence[Profile]) -> list[str]:
     measures = [column for column in columns if column.numeric and column.distinct > 2]
     durations = [column for column in measures if not column.named(_NOT_DURATIONS | _STATUS_WORDS)]
     names = [
@@ -79,10 +79,10 @@ def _likely_statuses(columns: Sequence[Profile]) -> list[str]:
 def has_a_time_and_a_status(columns: Sequence[Profile]) -> bool:
     """By their names alone. A column called 'death' or 'outcome' need not be censored, so it is no sign."""
     statuses = {column.name for column in columns if column.named(_STATUS_WORDS)}
-    return bool(_likely_times(columns)) and not statuses.isdisjoint(_likely_statuses(columns))
+    return bool(likely_times(columns)) and not statuses.isdisjoint(_likely_statuses(columns))
 
 
-TIME = Role("time", propose=_likely_times)
+TIME = Role("time", propose=likely_times)
 ENTRY = Role("entry")
 # It shares the outcome's name, so that the case value is handed on with its own column from one analysis to the next.
 STATUS = Role(OUTCOME.name, title="status", propose=_likely_statuses, is_state=True)

@@ -45,6 +45,17 @@ class Marker:
         """A score in the user's own units and words."""
         return self.numbers.text(self.sign * float(score) + 0.0)  # adding zero turns -0 into 0
 
+    def short_text(self, score: float) -> str:
+        """A cut-off for a reader. Typed back, it calls the same subjects positive."""
+        value = self.sign * float(score) + 0.0
+        return self.numbers.text(self.numbers.shortened(value, upward=self.lower))
+
+    def limit_text(self, limit: float, cutoff: float) -> str:
+        """A confidence limit for a reader, with the digits of its cut-off. Both are scores."""
+        limit, cutoff = (self.sign * float(score) + 0.0 for score in (limit, cutoff))
+        printed = self.numbers.shortened(cutoff, upward=self.lower)
+        return self.numbers.text(self.numbers.limit_beside(limit, cutoff, printed))
+
 
 @declared
 class Markers(Design):

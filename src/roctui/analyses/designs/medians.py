@@ -27,6 +27,7 @@ def class_medians(analysis: object, frame: pd.DataFrame, markers: list[str], sta
     control = names(getattr(analysis, "control", ())) or [REST]
     outcomes = [classify(columns, state, case, control) for state in states]
     counts = Roster.of(analysis, columns).counts
+    is_followed = bool(getattr(analysis, "time", None))
     medians = {}
     for place, marker in enumerate(markers):
         outcome = outcomes[min(place, len(outcomes) - 1)]
@@ -34,9 +35,8 @@ def class_medians(analysis: object, frame: pd.DataFrame, markers: list[str], sta
             numbers = columns.numbers(marker)
         except InputError:
             continue  # the live counts name the cause
-        medians[marker] = _words(
-            _median(numbers, outcome.is_case, counts), _median(numbers, outcome.is_control, counts)
-        )
+        cases, controls = (_median(numbers, rows, counts) for rows in (outcome.is_case, outcome.is_control))
+        medians[marker] = f"events {cases}, others {controls}" if is_followed else _words(cases, controls)
     return medians
 
 

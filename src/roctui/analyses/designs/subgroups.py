@@ -103,7 +103,7 @@ def _subgroups(columns: Columns, column: str, rows: Ints, sample: Sample) -> tup
         cuts = np.unique(
             np.quantile(values[known], [1 / 3, 2 / 3], weights=sample.weights[known], method="inverted_cdf")
         )
-        ends = [numbers.text(float(cut)) for cut in cuts]
+        ends = [numbers.text(numbers.shortened(float(cut), upward=True)) for cut in cuts]
         names = [f"<= {ends[0]}", *(f"> {low} to {high}" for low, high in pairwise(ends)), f"> {ends[-1]}"]
         return np.where(known, np.searchsorted(cuts, values), -1), names, True
     if present > MOST_SUBGROUPS:

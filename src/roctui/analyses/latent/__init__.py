@@ -6,7 +6,7 @@ LISTINGS: tuple[Listing, ...] = (
     Listing(
         name="latent",
         title="No gold standard",
-        question="How accurate is it, if the reference is imperfect?",
+        question="How accurate is it, with no gold standard?",
         stage="Allow for the design",
         heading="Accuracy without a gold standard",
         keywords="latent class LCA imperfect reference Bayesian Hui Walter conditional dependence yes/no tests",

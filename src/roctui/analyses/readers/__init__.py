@@ -7,11 +7,11 @@ LISTINGS: tuple[Listing, ...] = (
         name="readers",
         title="Reader study",
         heading="Reader study",
-        question="Which reading method is more accurate? Is an algorithm?",
+        question="Which reading method is more accurate?",
         stage="Allow for the design",
         keywords=(
             "MRMC multi-reader multi-case Obuchowski-Rockette DBM radiologists raters modality AI split-plot "
-            "iMRMC agreement kappa ICC Fleiss inter-rater interobserver"
+            "algorithm iMRMC agreement kappa ICC Fleiss inter-rater interobserver"
         ),
         suits="readers",
         nearest_to="bland altman deming passing bablok froc afroc jafroc lroc free response",

@@ -155,7 +155,7 @@ def _variance_table(findings: ReaderFindings) -> Table:
                 ("mean_square", "Mean square"): parts.mean_square,
             }
         )
-    columns = [column.text("analysis", "Component", names)]
+    columns = [column.exported("analysis", names), column.text("", "Component", ["Among readers", *names[1:]])]
     for field, heading in rows[0]:
         values = [row[field, heading] for row in rows]
         columns.append(column.number(field, "" if all(map(math.isnan, values)) else heading, values, "units"))

@@ -1,10 +1,11 @@
 """A cut-off in the user's own units and words, written so that typing it back gives the same table."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from roctui.analyses.designs.markers import Marker
 from roctui.data import cells
+from roctui.data.values import MOST_RECORDED_DIGITS
 from roctui.errors import InputError
 from roctui.findings import rounding
 from roctui.findings.text import Parameter, Text
@@ -20,12 +21,16 @@ class CutoffCondition:
 
     sign: str
     value: str
+    short_value: str = ""  # for a reader, where an observed value has needless digits
 
     @classmethod
     def of(cls, marker: Marker, text: str) -> "CutoffCondition":
         """At a detection limit it is '> 5000', which says the same as '>= >5000'."""
         if not marker.numbers.is_rating and text[0] == marker.rule[0]:
             return cls(text[0], text[1:])
+        value = None if marker.numbers.is_rating else cells.number(text)
+        if value is not None and len(text) > MOST_RECORDED_DIGITS and marker.numbers.holds(value):
+            return cls(marker.rule, text, marker.short_text(marker.sign * value))
         return cls(marker.rule, text)
 
     @property
@@ -38,13 +43,17 @@ class CutoffCondition:
         return _PRINTED.get(self.sign, self.sign)
 
     @property
+    def printed_value(self) -> str:
+        return self.short_value or self.value
+
+    @property
     def printed(self) -> str:
         """'≥ 0.22'."""
-        return f"{self.printed_sign} {self.value}"
+        return f"{self.printed_sign} {self.printed_value}"
 
     @property
     def opposite(self) -> "CutoffCondition":
-        return CutoffCondition(_OPPOSITES[self.sign], self.value)
+        return replace(self, sign=_OPPOSITES[self.sign])
 
 
 def as_threshold(text: str) -> float | str:

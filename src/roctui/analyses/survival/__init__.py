@@ -7,7 +7,7 @@ LISTINGS: tuple[Listing, ...] = (
         name="survival",
         title="Time to an event",
         heading="Time-dependent accuracy",
-        question="How well does a marker predict an event in follow-up?",
+        question="How well does a marker predict an event?",
         stage="Allow for the design",
         keywords="time-dependent ROC censored prognosis follow-up competing risks C-index Harrell Uno Kaplan-Meier "
         "hazard ratio log-rank late entry left truncation",

@@ -35,7 +35,7 @@ LISTINGS: tuple[Listing, ...] = (
         name="classes",
         title="Several classes",
         heading="Discrimination among several classes",
-        question="Does it discriminate among three or more classes?",
+        question="How well does it separate several classes?",
         stage="Judge a test",
         keywords="multiclass three-way ordinal stages grades volume VUS surface Hand Till generalised Youden "
         "classifier probabilities softmax macro one-vs-rest confusion matrix",

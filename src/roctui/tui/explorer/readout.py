@@ -28,9 +28,11 @@ def headline(model: Explorer, place: str, width: int, *, ascii: bool) -> Content
     if model.shape.logarithmic:
         remarks.append("log axis")
     right = Content("   ".join(remarks) + place)
-    left = Content("Positive if ") + plain(f" {rule.words if ascii else rule.label} ").stylize("bold reverse")
+    sign = rule.condition.sign if ascii else rule.condition.printed_sign
+    condition = f"{sign} {rule.condition.printed_value}"
+    words = f" {rule.named.marker.name} {condition}{rule.sample} "
+    left = Content("Positive if ") + plain(words).stylize("bold reverse")
     if left.cell_length + right.cell_length >= width:
-        condition = rule.condition.plain if ascii else rule.condition.printed
         return plain(f" {condition} ").stylize("bold reverse") + " " + plain(model.named.name)
     return left + right.pad_left(width - left.cell_length - right.cell_length)
 

@@ -5,7 +5,7 @@ from roctui.errors import ExpectedError, InputError
 from roctui.findings.text import Parameter, parts_of
 from roctui.findings.words import counted, quoted
 from roctui.tui.wizard.draft import Draft
-from roctui.tui.wizard.questions import details, in_form_words, variables
+from roctui.tui.wizard.questions import details, in_form_words, is_followed, variables
 
 
 def first_unanswered_step(draft: Draft) -> int:
@@ -48,7 +48,8 @@ def require_details(draft: Draft) -> None:
             cure = "Tick them all from lowest to highest, or declare a missing code under More options."
             raise InputError(cause, cure, field=field.name)
         if field.name == "case" and not field.value:
-            raise InputError(f"Say which value of {quoted(draft.states[0])} marks a case.", field="case")
+            meaning = "the event" if is_followed(draft) else "a case"
+            raise InputError(f"Say which value of {quoted(draft.states[0])} marks {meaning}.", field="case")
         if field.name == "control" and field.value == () and len(field.choices) - len(draft.values["case"]) > 1:
             cure = "Rows with any other value are excluded."
             raise InputError("Tick the values that mark a control.", cure, field="control")

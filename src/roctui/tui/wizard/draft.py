@@ -281,7 +281,7 @@ class Draft:
     @property
     def has_rare_answers(self) -> bool:
         rare = [option for option in self.options.values() if option.rare and not (option.role or option.is_prose)]
-        rare = [option for option in rare if not option.is_answer]
+        rare = [option for option in rare if not option.is_answer and option.name not in self.layout.sets]
         terms = [term for option in self.variables for term in names(self.values[option.name])]
         has_interactions = any(term not in self.profiles for term in terms)
         return has_interactions or any(self._read(option.name) != option.default for option in rare)
@@ -312,36 +312,6 @@ class Draft:
             return {}  # where no direction is asked, none needs an order
         unordered = [marker for marker in self.ranked if not self.profiles[marker].numeric]
         return {marker: labels.names for marker in unordered if (labels := self.labels(marker))}
-
-    def _known_order(self, column: str, labels: list[str]) -> list[str]:
-        """That of a well-known scale, or the one that reading the column proposes for titres or grades."""
-        if order := propose.rating_order(labels):
-            return order
-        try:
-            Columns(self.frame).numbers(column, "markers")
-        except InputError as error:
-            orders = [remedy.parameters["order"] for remedy in error.remedies if "order" in remedy.parameters]
-            return list(orders[0][column]) if orders else []
-        return []
-
-    def propose_values(self) -> None:
-        """Fill in the case value and the ratings' orders where their words leave no doubt."""
-        if self.is_asked("order"):
-            order = dict(self.values["order"])
-            for marker, ratings in self.ratings.items():
-                order[marker] = order.get(marker) or self._known_order(marker, ratings)
-            if self.is_asked("control") and not self.is_asked("case") and (classes := self.labels(self.states[0])):
-                order[classes.column] = order.get(classes.column) or propose.rating_order(classes.names)
-            self.values["order"] = order
-        is_unanswered = self.is_asked("case") and not (self.values["case"] or self.values.get("control"))
-        if is_unanswered and (labels := self.labels(self.states[0])):
-            obvious = obvious_case(labels)
-            proposed = propose.case_value(labels.names) if obvious is None else labels.names[obvious]
-            self.values["case"] = names(proposed)
-        if self.is_asked("censored") and not self.values["censored"] and (labels := self.labels(self.states[0])):
-            self.values["censored"] = [name for name in labels.names if name.casefold() in ("censored", "censurado")]
-        if not (self.values.get("case_name") or self.values.get("control_name")):
-            self.recall_class_names()
 
     def parameters(self) -> dict[str, Any]:
         asked = {field: value for field, value in self.values.items() if self.is_asked(field)}

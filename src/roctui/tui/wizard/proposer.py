@@ -11,6 +11,7 @@ from roctui.analyses.core.analysis import Analysis
 from roctui.analyses.core.declaration import options_of
 from roctui.analyses.core.fields import Option
 from roctui.analyses.core.layouts import GROUPED, INTERLEAVED, PAIRED, SIDE_BY_SIDE, Layout, MarkerCount, names
+from roctui.analyses.designs.censored import likely_times
 from roctui.analyses.study.design import StudyDesign
 from roctui.data.propose import Profile, TableShape, propose, tied_to_outcome
 
@@ -113,6 +114,11 @@ class Proposer:
             if role.propose:
                 found = role.propose([p for p in self.profiles if declared.get(p.name, role.name) == role.name])
                 last = [name for name in last if name in found]
+            if "time" in layout.needs:
+                # The same follow-up in other units would seem to be a perfect marker.
+                times = set(likely_times(self.profiles))
+                last = [name for name in last if name not in times or name in self.declared]
+                found = [name for name in found if name not in times or name in self.declared] or found
             if role.is_ranked:
                 words = self._yes_or_no_in_words(carried.get("order") or {})
                 last = [name for name in last if name not in words]

@@ -27,6 +27,10 @@ CODED = "coded column"
 _DIRECTION = "Say which from what you know of the test. The data never choose it."
 _CONTROL_TITLE = "… of a control"
 _CLASS_NAMES = ("case_name", "control_name")
+_NAMES_IN_FOLLOW_UP = {
+    "case_name": ("The event is called", "What a paper calls the event, such as 'relapse'."),
+    "control_name": ("Its absence is called", "What a paper calls being free of the event, such as 'remission'."),
+}
 _OWN_ROWS = ("lower", "order", "case", "control")  # asked beside the columns that they describe
 
 
@@ -78,9 +82,11 @@ def _variable(draft: Draft, option: Option, field: Field) -> Iterator[Field]:
 
 def details(draft: Draft, more: bool, medians: Mapping[str, str] | None = None) -> Iterator[Field]:
     """The case value, the directions, and then the analysis's options. The rare ones come only with `more`."""
-    about_the_classes = [*_case_values(draft), *_directions(draft, medians or {})]
-    yield from about_the_classes
     options = sorted((option for option in draft.options.values() if _has_plain_row(draft, option)), key=_place)
+    censored = [field for option in options if option.name == "censored" for field in _option(draft, option)]
+    options = [option for option in options if option.name != "censored"]
+    about_the_classes = [*_case_values(draft), *censored, *_directions(draft, medians or {})]
+    yield from about_the_classes
     rare = [option for option in options if option.rare and not option.is_answer]
     usual = [field for option in options if option not in rare for field in _option(draft, option)]
     if rare:
@@ -177,6 +183,11 @@ def is_binary(draft: Draft) -> bool:
     return "case" in draft.options or "control" not in draft.options
 
 
+def is_followed(draft: Draft) -> bool:
+    """Whether the outcome is an event in time, so that the questions speak of events and not of cases."""
+    return "time" in draft.layout.needs
+
+
 def has_direction_rows(draft: Draft) -> bool:
     """Many markers share one row of ticks, which would otherwise push the options off the screen."""
     return draft.is_asked("lower") and 0 < len(draft.ranked) <= MOST_DIRECTION_ROWS
@@ -185,8 +196,8 @@ def has_direction_rows(draft: Draft) -> bool:
 def _lower_among_many(draft: Draft) -> Iterator[Field]:
     if draft.is_asked("lower") and len(draft.ranked) > MOST_DIRECTION_ROWS:
         lower = tuple(marker for marker in draft.ranked if marker in draft.values["lower"])
-        text = "Tick each marker whose lower values indicate a case. The data never choose the direction."
-        yield Field(LOWER_AMONG_MANY, "Lower in cases", lower, draft.ranked, text, apart=True)
+        text = f"Tick each marker that is lower {_in_whom(draft)}. The data never choose the direction."
+        yield Field(LOWER_AMONG_MANY, f"Lower {_in_whom(draft)}", lower, draft.ranked, text, apart=True)
 
 
 def _directions(draft: Draft, medians: Mapping[str, str]) -> Iterator[Field]:
@@ -199,9 +210,15 @@ def _directions(draft: Draft, medians: Mapping[str, str]) -> Iterator[Field]:
             yield _order_row(draft, marker, labels)
         if asks_each:
             lower = any(name in draft.values["lower"] for name in (markers if is_one else [marker]))
-            label = "Direction" if is_one else f"{marker} in {'cases' if is_binary(draft) else 'later classes'}"
+            label = "Direction" if is_one else f"{marker} {_in_whom(draft)}"
             remark = medians.get(marker, " ")
             yield Field(f"lower:{marker}", label, lower, help=_DIRECTION, names=("higher", "lower"), remark=remark)
+
+
+def _in_whom(draft: Draft) -> str:
+    if is_followed(draft):
+        return "at high risk"
+    return "in cases" if is_binary(draft) else "in later classes"
 
 
 def _classes(draft: Draft) -> Iterator[Field]:
@@ -225,6 +242,10 @@ def _order_row(draft: Draft, column: str, labels: list[str]) -> Field:
 
 
 def _case_title(draft: Draft) -> str:
+    if is_followed(draft):
+        return "Event"
+    if not draft.is_asked("outcome") and draft.is_asked("reference"):
+        return "Positive reference"
     return f"{draft.states[0]} of a case" if len(draft.states) == 1 else "Outcome of a case"
 
 
@@ -249,12 +270,15 @@ def _case_values(draft: Draft) -> Iterator[Field]:
         return tuple(labels.names[code] for text in texts if (code := labels.find(text)) is not None)
 
     cases = as_spelled(case)
+    meaning = (
+        f"of {column} that marks the event" if is_followed(draft) else "that marks a subject who has the condition"
+    )
     if len(labels.names) == 2:
         choices = labels.names if cases else ["", *labels.names]
-        text = "The value that marks a subject who has the condition."
+        text = f"The value {meaning}."
         yield Field("case", title, next(iter(cases), ""), choices, text, placeholder="choose")
         return
-    yield Field("case", title, cases, labels.names, "Tick every value that marks a subject who has the condition.")
+    yield Field("case", title, cases, labels.names, f"Tick every value {meaning}.")
     if has_control:
         controls = (
             tuple(name for name in labels.names if name not in cases) if control == [REST] else as_spelled(control)
@@ -266,6 +290,9 @@ def _case_values(draft: Draft) -> Iterator[Field]:
 def _option(draft: Draft, option: Option) -> Iterator[Field]:
     value = draft.values[option.name]
     field = Field(option.name, option.label, help=_help(draft, option))
+    if is_followed(draft) and option.name in _NAMES_IN_FOLLOW_UP:
+        label, text = _NAMES_IN_FOLLOW_UP[option.name]
+        field = replace(field, label=label, help=text)
     labels = draft.labels(draft.states[0]) if option.describes_state else None
     if parts := draft.parts_of(option):
         for index, label in enumerate(parts):

@@ -17,13 +17,14 @@ from roctui.tui.dialogs import Options, plain
 from roctui.tui.forms import STEPS, ThreeSteps
 from roctui.tui.jobs import in_thread
 from roctui.tui.rows import Changed, Field, Row
-from roctui.tui.wizard import checks, questions
+from roctui.tui.wizard import checks, obvious, questions
 from roctui.tui.wizard.answers import answer
 from roctui.tui.wizard.draft import Draft
 from roctui.tui.wizard.picture import picture
 
 DIRECTION = "Who is a case, and are its values higher or lower? Medians are shown."
 DIRECTION_OF_CLASSES = "In what order are the classes, and do values rise or fall along it?"
+DIRECTION_OF_EVENTS = "Which status is the event, and do higher or lower values predict it?"
 PAUSE_SECONDS = 0.05  # how long the keys must rest before the subjects are counted
 REMEDY_KEYS = ("F2", "F3", "F4", "F5")  # a letter would go into a text box
 
@@ -58,7 +59,7 @@ class Wizard(ThreeSteps[dict[str, Any] | Remedy]):
 
     @property
     def step_names(self) -> Sequence[str]:
-        has_direction = self.draft.is_asked("lower") and (self.step < 2 or self.draft.ranked)
+        has_direction = self.draft.is_asked("lower") and (self.draft.ranked or not self.draft.markers)
         return STEPS if has_direction else (*STEPS[:2], "Options")
 
     def foot(self) -> ComposeResult:
@@ -80,13 +81,14 @@ class Wizard(ThreeSteps[dict[str, Any] | Remedy]):
         self.medians = {}
         self.draft.compute_columns()
         if step == 2:
-            self.draft.propose_values()
+            obvious.fill_in(self.draft)
         self.count()
         if step == 1:
             return [*map(Row, self.fields()), Static(picture(self.draft), id="picture")]
         if step == 2:
-            words = DIRECTION if questions.is_binary(self.draft) else DIRECTION_OF_CLASSES
-            intro = [Static(words, classes="intro")] if questions.has_direction_rows(self.draft) else []
+            intro = (
+                [Static(self._direction_question, classes="intro")] if questions.has_direction_rows(self.draft) else []
+            )
             return [*intro, *map(Row, self.fields())]
         layouts = self.draft.layouts
         width = max(len(layout.title) for layout in layouts) + 2
@@ -94,6 +96,12 @@ class Wizard(ThreeSteps[dict[str, Any] | Remedy]):
         options.highlighted = layouts.index(self.draft.layout)
         question = Static(self.draft.kind.layout_question, classes="intro")
         return [question, options, Static(self._explained(), id="picture")]
+
+    @property
+    def _direction_question(self) -> str:
+        if questions.is_followed(self.draft):
+            return DIRECTION_OF_EVENTS
+        return DIRECTION if questions.is_binary(self.draft) else DIRECTION_OF_CLASSES
 
     def _explained(self) -> Content:
         return Content.styled(f"{self.draft.layout.explanation}\n\n", "dim") + picture(self.draft)

@@ -66,7 +66,7 @@ class Screen(OutcomeOrFollowUp, Markers, Exceptions, Training, Counts, Clusters,
         self.check_follow_up(self.at, plain=self.plain)
 
     def who(self, columns: Columns) -> str:
-        return f"{self._subjects(columns).sentence} {counted(len(chosen_columns(self, columns)), 'column')}."
+        return f"{self._subjects(columns).sentence} Columns to screen: {len(chosen_columns(self, columns)):,}."
 
     def _subjects(
         self, columns: Columns, missing: Mapping[str, Bools] | None = None

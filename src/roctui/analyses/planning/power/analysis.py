@@ -12,7 +12,7 @@ from roctui.analyses.designs.readings.design import Readings
 from roctui.analyses.designs.roster import Counts, Groups
 from roctui.analyses.planning.power.aims import PILOTS, READER_PILOT, STATED_AIMS
 from roctui.analyses.planning.power.areas import plan_areas
-from roctui.analyses.planning.power.assumptions import from_pilot, from_statements
+from roctui.analyses.planning.power.assumptions import PILOT, from_pilot, from_statements
 from roctui.analyses.planning.power.reader_study import ReaderRequest, plan_reader_study
 from roctui.analyses.planning.power.request import AREAS, RISK_MODELS, YES_NO
 from roctui.analyses.planning.power.risk_models import RiskModelRequest, plan_development, plan_validation
@@ -188,4 +188,4 @@ class Power(Readings, Groups, SideBySide, Counts, RiskModelRequest, ReaderReques
             steps=plan.steps,
             remarks=plan.remarks,
         )
-        return replace(result, who=["Pilot.", *result.who])
+        return replace(result, who=[PILOT, *result.who])

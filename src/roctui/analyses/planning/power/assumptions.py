@@ -15,6 +15,8 @@ from roctui.findings.words import counted, quoted
 
 NO_VARIANCE = 1e-12  # what rounding leaves of the variance between two markers that rank alike
 
+PILOT = "The pilot study was as follows."
+
 
 @dataclass(frozen=True, kw_only=True)
 class Assumptions:

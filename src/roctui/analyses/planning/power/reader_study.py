@@ -15,6 +15,7 @@ from roctui.analyses.designs.readings import measures
 from roctui.analyses.designs.readings.pilot import FEW_READERS, why_no_pilot
 from roctui.analyses.designs.readings.selection import ReaderSelection
 from roctui.analyses.planning.power import sizes
+from roctui.analyses.planning.power.assumptions import PILOT
 from roctui.analyses.planning.power.request import Request
 from roctui.analyses.planning.power.sizes import Headcount
 from roctui.analyses.references.readers import HILLIS_2011, OBUCHOWSKI_ROCKETTE
@@ -127,9 +128,9 @@ class ReaderPlan:
     def result(self) -> Result:
         selection = self.measuring.selection
         return Result(
-            title=f"Study size: readers, difference {self.difference:.3g}",
+            title=f"Study size: readers, difference {abs(self.difference):.3g}",
             answer=list(self._answer()),
-            who=["Pilot.", *selection.who],
+            who=[PILOT, *selection.who],
             remarks=list(self._notes()),
             sections=[self._size_table(), self._power_table()],
             charts=[self._chart()],
@@ -224,7 +225,7 @@ class ReaderPlan:
             )
             yield limitation("no reader variance", text)
         elif request.fixed != "readers" and self._pilot_readers <= FEW_READERS:
-            text = f"The variance between readers came from only {self._pilot_readers}, so the sizes are approximate."
+            text = f"The pilot study had only {self._pilot_readers} readers, so the sizes are approximate."
             yield limitation("few pilot readers", text)
         if any(min(size.cases, size.controls) < FEW_IN_CLASS for size in self.options if size.cases):
             text = f"A size with fewer than {FEW_IN_CLASS} cases or controls is approximate. Recruit more if you can."
@@ -253,7 +254,7 @@ class ReaderPlan:
             columns.append(column.exported(f"readers_{readers}", powers))
             cells = [rounding.number(power, "percent", 0) if power < CERTAIN else ">99" for power in powers.tolist()]
             columns.append(column.text("", str(readers), cells))
-        footnote = "Each further column is a number of readers."
+        footnote = "The columns after the first two are headed by the number of readers."
         return Table("power", "Power (%), by subjects and readers", columns, footnote=footnote)
 
     def _chart(self) -> Chart:

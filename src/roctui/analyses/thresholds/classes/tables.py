@@ -119,9 +119,11 @@ def _cutoff_columns(
         limits = (finding.cutoffs.first_limits, finding.cutoffs.second_limits)[side]
         ends = [as_threshold(marker.text(end)) for end in limits] if limits else [math.nan, math.nan]
         lower, upper = ends[::-1] if marker.lower else ends
-        figures.append((as_threshold(marker.text((pair.first, pair.second)[side])), lower, upper))
-        template = "{condition} ({lower:exact} to {upper:exact})" if limits else "{condition}"
-        cells.append(Text(template, condition=conditions(marker, pair)[side], lower=lower, upper=upper))
+        score = (pair.first, pair.second)[side]
+        figures.append((as_threshold(marker.text(score)), lower, upper))
+        printed = [marker.limit_text(end, score) for end in sorted(limits or (), reverse=marker.lower)]
+        interval = f" ({' to '.join(printed)})" if limits else ""
+        cells.append(conditions(marker, pair)[side] + interval)
     fields = (field, f"{field}_lower", f"{field}_upper")
     return [*map(column.exported, fields, zip(*figures, strict=True)), column.text("", heading, cells)]
 

@@ -1,7 +1,9 @@
 """A cut-off that was chosen or stated, and what is known of its accuracy."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from roctui.analyses.designs.selected import NamedCurve
 from roctui.analyses.shared.cutoff_rules import as_threshold
@@ -18,6 +20,13 @@ STATED = "stated"
 ONLY_RULE = "only rule"  # of a marker that has two values
 RULE_OUT = "rule out"
 RULE_IN = "rule in"
+_CRITERIA = {
+    "youden": "highest Youden index",
+    "closest": "closest to (0, 1)",
+    "cost": "lowest cost",
+    "sensitivity": "minimum sensitivity",
+    "specificity": "minimum specificity",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,21 +77,24 @@ class CutoffFinding:
     @property
     def limits(self) -> list[float | str]:
         """The cut-off's own interval, lower value first."""
+        return self._limits_as(self.rule.named.marker.text)
+
+    def _limits_as(self, written: Callable[[float], str]) -> list[float | str]:
         if self.stability is None:
             return [math.nan, math.nan]
-        marker = self.rule.named.marker
-        limits = [as_threshold(marker.text(score)) for score in (self.stability.lowest, self.stability.highest)]
-        return limits[::-1] if marker.lower else limits
+        limits = [as_threshold(written(score)) for score in (self.stability.lowest, self.stability.highest)]
+        return limits[::-1] if self.rule.named.marker.lower else limits
 
     def cutoff(self, *, names_interval: bool) -> Words:
         """'≥ 8 (95% CI 7 to 10)'. It holds an estimate if the cut-off and its limits are all numbers."""
         condition = self.rule.condition
         level = self.apparent["sensitivity"].level
-        value = as_threshold(self.rule.text)
-        lower, upper = self.limits
+        value = as_threshold(condition.short_value or self.rule.text)
+        lower, upper = self._limits_as(partial(self.rule.named.marker.limit_text, cutoff=self.rule.score))
         if isinstance(value, float) and isinstance(lower, float) and isinstance(upper, float):
             marker = self.rule.named.name
-            estimate = Estimate(CUT_OFF, value, lower, upper, level, marker=marker, at=self.choice.basis)
+            basis = _CRITERIA.get(self.choice.basis, self.choice.basis)
+            estimate = Estimate(CUT_OFF, value, lower, upper, level, marker=marker, at=basis)
             template = "{sign} {cutoff:ci}" if names_interval else "{sign} {cutoff:short}"
             return Text(template, sign=condition.printed_sign, cutoff=estimate)
         if self.stability is None:
