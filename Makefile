@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 JOBS ?= 2
+# The tests start many processes, each of which would otherwise compile every module again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test lint check calibrate bench screenshots
 

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import pexpect
@@ -75,8 +76,11 @@ def first_and_later_result():
         return first, result_after(child, ["w", "c", "a", "\r"])
 
 
-def command_seconds(*words):
-    return seconds(lambda: subprocess.run(words, capture_output=True, check=True), REPEATS)
+def command_seconds(*commands):
+    """The best time of each. They take turns, so that a slow spell of the machine falls on all alike."""
+    runs = [partial(subprocess.run, words, capture_output=True, check=True) for words in commands]
+    rounds = [[seconds(run, 1) for run in runs] for _ in range(REPEATS)]
+    return map(min, zip(*rounds, strict=True))
 
 
 def measurements():
@@ -88,10 +92,12 @@ def measurements():
     yield Measurement("First frame, given a file", with_file, peer="a bare Textual app", theirs=bare, most=2)
     first, later = map(min, zip(*[first_and_later_result() for _ in range(3)], strict=True))
     yield Measurement("From Enter to the first comparison", first, peer="a later one", theirs=later, most=2)
-    script = command_seconds("Rscript", "-e", PROC)
-    libraries = command_seconds(sys.executable, "-c", "import pandas, scipy.special")
-    as_text = command_seconds(sys.executable, "-c", OURS, *COMPARE)
-    as_json = command_seconds(sys.executable, "-c", OURS, *COMPARE, "--format", "json")
+    script, libraries, as_text, as_json = command_seconds(
+        ["Rscript", "-e", PROC],
+        [sys.executable, "-c", "import pandas, scipy.special"],
+        [sys.executable, "-c", OURS, *COMPARE],
+        [sys.executable, "-c", OURS, *COMPARE, "--format", "json"],
+    )
     yield Measurement(
         "A small `compare` from the shell, with its chart", as_text, peer="R with pROC", theirs=script, most=2
     )
@@ -99,7 +105,7 @@ def measurements():
     yield Measurement("The same as JSON", as_json, peer="importing pandas and SciPy alone", theirs=libraries)
     with tempfile.TemporaryDirectory() as folder:
         files = [shutil.copy(examples.path("neonatal"), Path(folder, f"{number}.csv")) for number in range(30)]
-        one, thirty = (
-            command_seconds(sys.executable, "-c", OURS, "compare", *some, *COMPARE[2:]) for some in (files[:1], files)
+        one, thirty = command_seconds(
+            *([sys.executable, "-c", OURS, "compare", *some, *COMPARE[2:]] for some in (files[:1], files))
         )
     yield Measurement("The same of thirty files", thirty, peer="one file", theirs=one, most=2)

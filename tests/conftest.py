@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pandas as pd
@@ -27,3 +28,10 @@ def samples():
 @pytest.fixture(scope="session")
 def made(samples):
     return lambda name: pd.read_csv(samples / name)
+
+
+def pytest_collection_finish():
+    """What the libraries hold never becomes garbage, and searching it again and again would slow every test."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(50_000)

@@ -8,7 +8,9 @@ import pytest
 
 from roctui.analyses import CATALOGUE
 from roctui.analyses.core.analysis import build
+from roctui.analyses.core.suggesting import suggested
 from roctui.cli.parser import parse
+from roctui.data.propose import profiles
 from roctui.data.sheet import Sheet
 from roctui.data.sheet.structure import Filter, SetRoles
 from roctui.errors import InputError
@@ -239,3 +241,19 @@ def test_every_probability_of_a_classifier_is_proposed(stems):
     parameters = filled("classes", memory_of(frame)).parameters()
     assert (list(parameters["markers"]), list(parameters["outcome"])) == (names, ["label"])
     assert build("classes", parameters).run(frame).tables["overall"]["curve"].tolist() == stems
+
+
+def test_the_follow_up_in_other_units_is_not_proposed_as_a_marker_and_the_questions_speak_of_events(made):
+    draft = filled("survival", memory_of(made("follow-up.csv")))
+    assert (draft.values["time"], draft.markers) == ("days", ["new", "old"])
+    labels = [field.label for field in questions.details(draft, more=False)]
+    assert labels[:3] == ["Event", "Censored", "new at high risk"]
+    assert not [label for label in labels if "case" in label.lower() or "control" in label.lower()]
+    with pytest.raises(InputError, match="marks the event"):
+        checks.require_details(draft)
+
+
+def test_a_classifiers_probabilities_are_offered_their_analysis_first_with_the_rare_options_hidden(made):
+    frame = made("class-probabilities.csv")
+    assert suggested(list(CATALOGUE.values()), profiles(frame))[0].name == "classes"
+    assert not filled("classes", memory_of(frame)).has_rare_answers

@@ -99,3 +99,15 @@ async def test_the_search_keeps_every_letter_and_says_when_nothing_matches(drive
         assert "Predicted risks" in user.screen
         await user.press("escape", "ctrl+p", *"kjq")
         assert "Nothing matches 'kjq'." in user.screen
+
+
+async def test_a_text_longer_than_its_box_scrolls_with_the_cursor(drive):
+    async with drive("example:cardio") as user:
+        await user.press("a", *"cutoff", "enter", "enter", "enter")
+        while user.app.focused.field.name != "case_name":
+            await user.press("down")
+        await user.paste("adults at a high risk of cardiovascular disease, by the criteria of the")
+        await user.type(" study")
+        assert "criteria of the study" in user.screen and "adults at a" not in user.screen
+        await user.press("home")
+        assert "adults at a" in user.screen

@@ -16,7 +16,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.events import Click
+from textual.geometry import Size
 from textual.message import Message
+from textual.reactive import Reactive
 from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input, Static
@@ -240,6 +242,8 @@ class Several(Widget, can_focus=True):
 
 
 class Box(Input):
+    virtual_size = Reactive(Size(0, 0))  # as Textual declares it, each key would lay the whole form out again
+
     def __init__(self, field: Field) -> None:
         super().__init__(printable(field.value), printable(field.placeholder), compact=True)
         self.field = field

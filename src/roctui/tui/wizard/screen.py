@@ -155,6 +155,8 @@ class Wizard(ThreeSteps[dict[str, Any] | Remedy]):
         self._offer(worded.remedies)
 
     def _offer(self, remedies: Sequence[Remedy]) -> None:
+        if not (remedies or self.remedies):
+            return  # any change of a line lays the whole form out again
         self.remedies = remedies[: len(REMEDY_KEYS)]
         keys = [
             Content.assemble((key, "bold $text-accent"), " ", plain(remedy.label))
@@ -195,7 +197,8 @@ class Wizard(ThreeSteps[dict[str, Any] | Remedy]):
             words = plain(worded).stylize("$text-warning")
             self._offer(worded.remedies)
         for counts in self.query("#counts").results(Static):
-            counts.update(words)
+            if counts.content != words:
+                counts.update(words)
         if questions.has_direction_rows(draft):
             await self._show_medians(parameters)
 
