@@ -174,6 +174,8 @@ class Several(Widget, can_focus=True):
 
     def _in_view(self, width: int) -> list[list[int]]:
         lines = self._lines(width)
+        if len(lines) <= self.MOST_LINES + 1:
+            return lines  # the last takes the place of the count
         line = self._cursor_line(lines)
         top = max(0, min(line - self.MOST_LINES + 2, len(lines) - self.MOST_LINES))
         return lines[top : top + self.MOST_LINES]

@@ -171,7 +171,7 @@ def table(thresholds: Sequence[CovariateCutoffs], fpr: float | None) -> Table:
             "sensitivity", "Sensitivity", [each.adjustment.adjusted.sensitivity for each, _ in rows], "percent"
         ),
     ]
-    aim = "the maximum Youden index" if fpr is None else f"a specificity of {rounding.stated_percent(1 - fpr)}"
+    aim = "the highest Youden index" if fpr is None else f"a specificity of {rounding.stated_percent(1 - fpr)}"
     footnote = "Tied values may make the specificity higher. The sensitivity is that among all cases."
     return Table("cutoffs", f"Covariate-specific cut-offs for {aim}", columns, footnote=footnote)
 

@@ -31,7 +31,6 @@ BRAGA = Reference(
     "Journal of Statistical Computation and Simulation",
     83,
     "307-325",
-    doi="10.1080/00949655.2011.604635",
 )
 CAMPBELL = Reference(
     "Campbell G",

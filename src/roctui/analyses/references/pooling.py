@@ -19,6 +19,7 @@ DEBRAY = Reference(
     "BMJ",
     356,
     "i6460",
+    doi="10.1136/bmj.i6460",
 )
 DEEKS = Reference(
     "Deeks JJ, Macaskill P, Irwig L",
@@ -37,6 +38,7 @@ HARBORD = Reference(
     "Biostatistics",
     8,
     "239-251",
+    doi="10.1093/biostatistics/kxl004",
 )
 HARTUNG_KNAPP = Reference(
     "Hartung J, Knapp G",
@@ -45,6 +47,7 @@ HARTUNG_KNAPP = Reference(
     "Statistics in Medicine",
     20,
     "1771-1782",
+    doi="10.1002/sim.791",
 )
 RUTTER_GATSONIS = Reference(
     "Rutter CM, Gatsonis CA",
@@ -53,6 +56,7 @@ RUTTER_GATSONIS = Reference(
     "Statistics in Medicine",
     20,
     "2865-2884",
+    doi="10.1002/sim.942",
 )
 TAKWOINGI = Reference(
     "Takwoingi Y, Guo B, Riley RD, Deeks JJ",
@@ -61,4 +65,5 @@ TAKWOINGI = Reference(
     "Statistical Methods in Medical Research",
     26,
     "1896-1911",
+    doi="10.1177/0962280215592269",
 )

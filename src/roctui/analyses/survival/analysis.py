@@ -69,10 +69,10 @@ class Survival(Censored, Groups, Counts, Clusters, Training, Analysis):
     criterion: Literal["youden", "closest", "sensitivity", "specificity"] = option(
         "choice",
         "Criterion",
-        "how a cut-off is chosen: largest Youden index, closest to (0, 1), or a minimum sensitivity or specificity",
+        "how a cut-off is chosen: highest Youden index, closest to (0, 1), or a minimum sensitivity or specificity",
         "youden",
         choices={
-            "youden": "Largest Youden index",
+            "youden": "Highest Youden index",
             "closest": "Closest to (0, 1)",
             "sensitivity": "A minimum sensitivity",
             "specificity": "A minimum specificity",
@@ -205,7 +205,7 @@ class Survival(Censored, Groups, Counts, Clusters, Training, Analysis):
     @property
     def _aim(self) -> Words:
         aims: dict[str, Words] = {
-            "youden": "the largest Youden index",
+            "youden": "the highest Youden index",
             "closest": "the smallest distance to (0, 1)",
             "sensitivity": Text("a sensitivity of at least {minimum:stated}", minimum=self.min_sensitivity),
             "specificity": Text("a specificity of at least {minimum:stated}", minimum=self.min_specificity),
