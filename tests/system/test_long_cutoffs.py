@@ -1,6 +1,7 @@
 """A computed marker has sixteen digits. Its cut-offs are printed short, and still divide the subjects alike."""
 
 import re
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from roctui import Adjust, Classes, Cutoff, Roc, Survival
+from roctui.cli.main import main
 from roctui.data.values import Numbers
+from roctui.project import archive
+from roctui.project.manuscript.draft import Manuscript
 from roctui.render.formats import render
+from roctui.render.markdown import markdown
 
 
 def ratios(rows=300):
@@ -67,3 +72,14 @@ def test_a_shortened_cutoff_leaves_every_value_on_its_side(values, upward):
     for value in values.tolist():
         short = Numbers("x", values).shortened(value, upward=upward)
         assert (is_positive(values, short) == is_positive(values, value)).all()
+
+
+def test_a_manuscript_prints_short_cutoffs_and_no_test_without_what_it_tested(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ratios().to_csv("study.csv", index=False)
+    assert main(shlex.split("cutoff study.csv -y y -m ratio --subgroup sex --resamples 100 --save study.roc")) == 0
+    assert main(shlex.split("cutoff study.roc --like 1 --where 'age < 70' --save study.roc")) == 0
+    text = markdown(Manuscript(archive.load("study.roc")).blocks()).partition("## References")[0]
+    assert "The index test was ratio ≥" in text and not re.findall(r"\d\.\d{7,}", text)
+    assert "In an analysis restricted" in text
+    assert "among these subgroups" not in text.partition("In an analysis restricted")[2]

@@ -271,7 +271,7 @@ def _results_in(result: Result, flow: Flow) -> IndexTestResults | None:
 
 def _test_of(row: dict[str, Any]) -> str:
     test = str(row.get("curve") or row.get("test") or "")
-    threshold = row.get("threshold")
+    threshold = row.get("threshold_printed", row.get("threshold"))
     if row.get("rule") and threshold is not None:
         test += f" {row['rule']} {rounding.exact(threshold) if isinstance(threshold, float) else threshold}"
     return test

@@ -7,7 +7,7 @@ from roctui.analyses.core.declaration import options_of
 from roctui.analyses.core.layouts import names
 from roctui.findings import column
 from roctui.findings.alongside import changed_verdicts
-from roctui.findings.estimate import Estimate
+from roctui.findings.estimate import Estimate, Verdict
 from roctui.findings.table import Table
 from roctui.findings.text import Text, Words, parts_of
 from roctui.findings.words import capitalised, listed
@@ -69,9 +69,11 @@ def sensitivity_sentences(study: ReportedStudy, entry: AnalysisEntry) -> Iterato
         if old and new:
             template = "Unlike in the primary analysis, the finding that {claim} was {significance} ({verdict})."
             yield Text(template, claim=new.claim, significance=new.significance, verdict=new)
-    # A caution that the primary analysis did not need has no numbers of its own.
+    # A caution that the primary analysis did not need has no estimate, and tests nothing that was tested there.
+    claims = {verdict.claim for verdict in primary.result.verdicts}
     for words in entry.result.answer:
-        if words not in primary.result.answer and not any(parts_of(words, Estimate)):
+        repeats_a_test = any(verdict.claim in claims for verdict in parts_of(words, Verdict))
+        if words not in primary.result.answer and not any(parts_of(words, Estimate)) and not repeats_a_test:
             yield words
 
 

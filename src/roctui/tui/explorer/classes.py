@@ -130,7 +130,7 @@ class ClassShapes(Widget):
                 axis[self._column(model.along(best[0]))] = (key, "bold")
         axis[line] = ("┸", "bold") if axis[line][1] == "dim" else (axis[line][0], "bold reverse")
         runs = [("".join(mark for mark, _ in run), style) for style, run in groupby(axis, lambda cell: cell[1])]
-        value = plain(model.rule.condition.short_value or model.rule.text).truncate(width // 2 - 2, ellipsis=True)
+        value = plain(model.rule.short_text).truncate(width // 2 - 2, ellipsis=True)
         if line + 2 + value.cell_length <= width:
             pointer = (Content("▲ ") + value).pad_left(line)
         else:

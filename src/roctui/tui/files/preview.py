@@ -18,7 +18,7 @@ from roctui.data.reading import Ambiguous, Imported, ReadOptions, options_for, r
 from roctui.data.reading.options import CHOICES
 from roctui.data.sheet import entry, storage
 from roctui.errors import InputError
-from roctui.findings.words import counted, printable
+from roctui.findings.words import capitalised, counted, printable
 from roctui.tui.dialogs import plain
 from roctui.tui.forms import RowDialog
 from roctui.tui.jobs import Cancelled, in_thread
@@ -91,7 +91,7 @@ class Preview(RowDialog[ImportSettings]):
             if field.name in self.applicable:
                 choices = ["", *self.choices[field.name]] if field.name in self.choices else []
                 label = field.metadata["label"]
-                help = field.metadata["help"]
+                help = f"{capitalised(field.metadata['help'])}."
                 yield Row(Field(field.name, label, self.given[field.name], choices, help, placeholder="auto"))
         yield self.reading
         yield self.doubt
@@ -172,7 +172,9 @@ class Preview(RowDialog[ImportSettings]):
                 row.control.placeholder = automatic
         frame = imported.frame
         size = Content.styled(f"{counted(len(frame), 'row')} of {counted(frame.shape[1], 'column')}. ", "bold")
-        sheets = [f"Sheets: {', '.join(imported.sheets)}."] if len(imported.sheets) > 1 else []
+        has_listed_sheets = isinstance(self.problem, Ambiguous) and self.problem.field == "sheet"
+        is_one_of_several = len(imported.sheets) > 1 and not has_listed_sheets
+        sheets = [f"Sheets: {', '.join(imported.sheets)}."] if is_one_of_several else []
         notes = map(FACE.word, imported.notes)
         self.reading.update(size + plain(" ".join(map(printable, [*notes, *sheets]))))
         self.call_after_refresh(self._draw)

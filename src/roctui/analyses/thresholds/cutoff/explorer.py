@@ -142,7 +142,7 @@ class Explorer:
         chosen = [1] if is_two_valued(self.named) else self.optima[criterion]
         if chosen == [self.vertex] and self.rule.score == self.curve.thresholds[self.vertex - 1]:
             return self._analysis(self.targets, criterion=criterion).parameters()
-        return self._analysis(self.targets, at=(self.rule.condition.short_value or self.rule.text,)).parameters()
+        return self._analysis(self.targets, at=(self.rule.short_text,)).parameters()
 
 
 def starting_point(analysis: str, parameters: Mapping[str, Any]) -> dict[str, Any] | None:

@@ -89,7 +89,7 @@ class CutoffFinding:
         """'≥ 8 (95% CI 7 to 10)'. It holds an estimate if the cut-off and its limits are all numbers."""
         condition = self.rule.condition
         level = self.apparent["sensitivity"].level
-        value = as_threshold(condition.short_value or self.rule.text)
+        value = as_threshold(self.rule.short_text)
         lower, upper = self._limits_as(partial(self.rule.named.marker.limit_text, cutoff=self.rule.score))
         if isinstance(value, float) and isinstance(lower, float) and isinstance(upper, float):
             marker = self.rule.named.name

@@ -31,6 +31,11 @@ class Rule:
         return CutoffCondition.of(self.named.marker, self.text)
 
     @property
+    def short_text(self) -> str:
+        """The threshold as it is printed. Typed back, it gives the same table."""
+        return self.condition.short_value or self.text
+
+    @property
     def sample(self) -> str:
         """' (men)' where there are several groups, and otherwise nothing."""
         name = self.named.name

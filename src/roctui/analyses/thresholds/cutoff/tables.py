@@ -68,6 +68,7 @@ def _naming(findings: Sequence[CutoffFinding]) -> list[TableColumn]:
         column.exported("basis", [finding.choice.basis for finding in findings]),
         column.exported("rule", [rule.named.marker.rule for rule in rules]),
         column.exported("threshold", [as_threshold(rule.text) for rule in rules]),
+        column.exported("threshold_printed", [as_threshold(rule.short_text) for rule in rules]),
         column.exported("threshold_lower", [finding.limits[0] for finding in findings]),
         column.exported("threshold_upper", [finding.limits[1] for finding in findings]),
     ]
