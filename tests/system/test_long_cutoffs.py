@@ -83,3 +83,14 @@ def test_a_manuscript_prints_short_cutoffs_and_no_test_without_what_it_tested(tm
     assert "The index test was ratio ≥" in text and not re.findall(r"\d\.\d{7,}", text)
     assert "In an analysis restricted" in text
     assert "among these subgroups" not in text.partition("In an analysis restricted")[2]
+
+
+@pytest.mark.parametrize("kind", [Cutoff, Survival])
+def test_a_validation_subject_just_under_the_cutoff_stays_under_the_printed_one(kind):
+    frame = ratios().assign(cohort=["A", "B"] * 150)
+    follow_up = {"time": "days", "at": 200} if kind is Survival else {}
+    analysis = kind(**ONE, **follow_up, train="cohort = A")
+    chosen = analysis.run(frame).tables["cutoffs"].threshold[0]
+    frame.loc[1, "ratio"] = chosen - 1e-6
+    printed = re.findall(r"≥ (\d\.\d+)", render(analysis.run(frame), "markdown"))
+    assert printed and all(chosen - 1e-6 < float(each) <= chosen for each in printed)

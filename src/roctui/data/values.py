@@ -15,7 +15,6 @@ from roctui.engine.core.arrays import Bools, Floats, Ints
 from roctui.findings import rounding
 
 _SECONDS_A_DAY = 86_400
-
 MOST_RECORDED_DIGITS = 6  # significant; a number with more was computed, and not read from an instrument
 LEAST_CUTOFF_DIGITS = 4
 MOST_DIGITS_ADDED = 2
@@ -38,6 +37,7 @@ class Numbers:
     names: dict[float, str] = field(default_factory=dict)  # the ratings, limits or results that values stand for
     is_rating: bool = False
     unit: str = ""  # the one that its cells carry, if any
+    validating: Floats | None = None  # the values of other rows, to which a cut-off that is chosen here is applied
 
     @property
     def limits(self) -> dict[float, str]:
@@ -99,7 +99,7 @@ class Numbers:
 
     @cached_property
     def _rising(self) -> Floats:
-        return np.sort(self.values)
+        return np.sort(self.values if self.validating is None else np.concatenate([self.values, self.validating]))
 
     def parse(self, text: str) -> float | None:
         """The value that `text` stands for. A number in another unit than the column's stands for none."""

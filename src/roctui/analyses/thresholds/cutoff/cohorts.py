@@ -35,7 +35,19 @@ class CutoffCohorts:
         cohorts._require_same_curves()
         if roster.clusters is not None:
             cohorts._require_separate_clusters(roster.clusters)
-        return cohorts
+        return replace(cohorts, training=cohorts._training_with_validating_values())
+
+    def _training_with_validating_values(self) -> Selected:
+        """So that a cut-off, when it is shortened for print, divides the validation rows alike too."""
+        assert self.validation is not None
+        others = {curve.marker.column: curve.marker.numbers.values for curve in self.validation.curves}
+        markers = {
+            marker: replace(marker, numbers=replace(marker.numbers, validating=others.get(marker.column)))
+            for group in self.training.groups
+            for marker in group.markers
+        }
+        groups = [replace(group, markers=[markers[each] for each in group.markers]) for group in self.training.groups]
+        return replace(self.training, groups=groups)
 
     def validating(self, named: NamedCurve) -> NamedCurve | None:
         """The same marker's curve in the validation rows."""
