@@ -83,7 +83,9 @@ def dot_chart(named: NamedCurve, suffix: str = "", cutoffs: Sequence[tuple[float
         ("Cases", sample.case_rows, curve.cases),
     ):
         subjects = tally
-        if sample.is_weighted:
+        if sample.is_weighted and np.count_nonzero(tally) == len(rows) and sample.counts is None:
+            subjects = np.sign(tally)  # no two of them share a value
+        elif sample.is_weighted:
             subjects = np.bincount(curve.level[rows], sample.weights[rows], len(tally)).astype(float)
         held = np.flatnonzero(subjects > 0)[rising]
         values[kind] = marker.sign * curve.thresholds[held]

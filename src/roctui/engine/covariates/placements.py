@@ -68,6 +68,12 @@ class Placements:
                 within = within + sign * (fpr * running(tied, end, slope) - running(tied, end, slope * end))
         return np.clip(within, 0, 1)
 
+    def is_within(self, steps: int, cases: Ints) -> Floats:
+        """Resamples × `cases` × (steps − 1): 1 if a case without ties is placed by 1/steps, 2/steps, ..., or else 0."""
+        first_step = np.ceil(self.low.take(cases, axis=1) * steps - ROUNDING).astype(np.int64)
+        stairs = np.triu(np.ones((steps + 1, steps + 1)))[:, 1:-1]
+        return np.ascontiguousarray(stairs).take(first_step, axis=0)
+
     def tally(self) -> Tally:
         """The exact curve, with a level for each step up and one for each stretch between steps."""
         width = self.high - self.low

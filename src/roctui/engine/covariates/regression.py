@@ -11,7 +11,7 @@ from roctui.engine.covariates.basis import Orthonormal
 from roctui.engine.covariates.flexible.model import Flexible
 from roctui.engine.covariates.induced import Specific
 from roctui.engine.covariates.model import Model
-from roctui.engine.covariates.placements import GRID, ROUNDING
+from roctui.engine.covariates.placements import GRID, ROUNDING, Placements
 from roctui.engine.models.binomial import UNBOUNDED_LOG, Binomial, Link
 from roctui.engine.models.cohort import Cohort, distinct_rows, totals
 from roctui.engine.models.design import DesignMatrix
@@ -114,10 +114,10 @@ class _Responses:
         self.cohort = cohort
         self.model = model
         self.whole_curve = whole_curve
-        first, self.group = distinct_rows(cohort.cases.covariates)
+        self.first, self.group = distinct_rows(cohort.cases.covariates)
         fpr = np.arange(1, POINTS + 1) / (POINTS + 1)
         points = link.forward(fpr)[:, None] if whole_curve else np.empty((1, 0))
-        patterns = cohort.cases.covariates[first]
+        patterns = cohort.cases.covariates[self.first]
         is_admitted = included.admits(patterns)
         self.admitted = slice(None) if is_admitted.all() else is_admitted  # a slice copies nothing
         self.binomial = Binomial(included.design.encode(patterns[self.admitted]), points, link)
@@ -127,12 +127,16 @@ class _Responses:
         """The shares of successes, and the number of cases behind each."""
         placed = self.model.fit(block).place()
         sizes = totals(self.group, placed.shares)
-        if self.whole_curve:
-            hits = placed.shares_within(POINTS + 1, self.group)[..., 1:-1]
-        else:
+        return self._successes(placed, sizes)[:, self.admitted], sizes[:, self.admitted] * self.cohort.cases.size
+
+    def _successes(self, placed: Placements, sizes: Floats) -> Floats:
+        if not self.whole_curve:
             hits = totals(self.group, placed.shares * (1 - placed.middle))[..., None]
-        successes = np.minimum(hits / sizes[..., None], 1)
-        return successes[:, self.admitted], sizes[:, self.admitted] * self.cohort.cases.size
+        elif len(self.first) == len(self.group) and placed.low is placed.high:
+            return placed.is_within(POINTS + 1, self.first)  # with nothing to pool, this is five times as quick
+        else:
+            hits = placed.shares_within(POINTS + 1, self.group)[..., 1:-1]
+        return np.asarray(np.minimum(hits / sizes[..., None], 1))
 
     def refitted(self, start: Floats) -> Statistic:
         tolerance = NEAR_ENOUGH_AT_BOUND if self.binomial.link.is_bounded else NEAR_ENOUGH
