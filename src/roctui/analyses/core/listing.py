@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Literal, get_args
 
-Stage = Literal["Plan", "Describe", "Judge a test", "Compare tests", "Build and validate", "Allow for the design"]
+Stage = Literal["Plan", "Describe", "Evaluate a test", "Compare tests", "Build and validate", "Allow for the design"]
 # From the most telling to the least.
 Trait = Literal[
     "studies", "readers", "follow-up", "many markers", "tests", "two markers", "one marker", "classes", "risks"

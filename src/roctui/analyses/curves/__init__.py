@@ -23,7 +23,7 @@ LISTINGS: tuple[Listing, ...] = (
         title="ROC curve",
         heading="Discrimination",
         question="How good is a marker?",
-        stage="Judge a test",
+        stage="Evaluate a test",
         keywords=(
             "AUC area c-statistic partial band average precision recall subgroups forest heterogeneity weights "
             "verification"
@@ -49,7 +49,7 @@ LISTINGS: tuple[Listing, ...] = (
         title="Smooth curve",
         heading="Fitted ROC curves",
         question="What smooth curve fits the data?",
-        stage="Judge a test",
+        stage="Evaluate a test",
         keywords="binormal Dorfman Alf LABROC kernel rating",
         help_page="methods-curves#smooth-curves",
         result_page="comparing#reading-a-smooth-curve",

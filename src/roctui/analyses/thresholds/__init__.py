@@ -8,7 +8,7 @@ LISTINGS: tuple[Listing, ...] = (
         title="Cut-off",
         heading="Accuracy at a cut-off",
         question="Which cut-off should be used?",
-        stage="Judge a test",
+        stage="Evaluate a test",
         keywords="threshold cutoff Youden sensitivity specificity PPV NPV likelihood ratio grey zone validation "
         "subgroup stage",
         help_page="cutoffs#run-it",
@@ -21,7 +21,7 @@ LISTINGS: tuple[Listing, ...] = (
         title="Yes/no tests",
         heading="Diagnostic accuracy",
         question="How accurate are yes/no tests?",
-        stage="Judge a test",
+        stage="Evaluate a test",
         keywords="sensitivity specificity 2x2 two-by-two table calculator McNemar PPV NPV predictive value likelihood "
         "ratio odds ratio binary positive negative indeterminate agreement kappa comparator non-inferiority "
         "verification bias Begg Greenes subgroup stage",
@@ -36,7 +36,7 @@ LISTINGS: tuple[Listing, ...] = (
         title="Several classes",
         heading="Discrimination among several classes",
         question="How well does it separate several classes?",
-        stage="Judge a test",
+        stage="Evaluate a test",
         keywords="multiclass three-way ordinal stages grades volume VUS surface Hand Till generalised Youden "
         "classifier probabilities softmax macro one-vs-rest confusion matrix",
         help_page="yes-no-tests#several-classes",

@@ -53,7 +53,7 @@ def topic_of(entry: AnalysisEntry, lineage: Lineage, included: Sequence[int]) ->
         return Topic.SUBGROUPS
     if lineage.needed_by(entry):
         return Topic.MODEL
-    return Topic.ACCURACY if listing.stage in ("Judge a test", "Compare tests") else Topic.DESIGN
+    return Topic.ACCURACY if listing.stage in ("Evaluate a test", "Compare tests") else Topic.DESIGN
 
 
 def gives_an_auc(entry: AnalysisEntry) -> bool:
