@@ -1,4 +1,5 @@
 import gc
+import tempfile
 from pathlib import Path
 
 import pandas as pd
@@ -11,10 +12,16 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """Apart from the tests' own folders, all of which pytest lists whenever it makes another."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def private_folders(tmp_path_factory, monkeypatch):
+def private_folders(homes, monkeypatch):
     """No test reads or writes the real user's settings or recovery files."""
-    home = tmp_path_factory.mktemp("home")
+    home = Path(tempfile.mkdtemp(dir=homes))
     for kind in ("STATE", "CONFIG", "DATA"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
 
