@@ -1,6 +1,5 @@
 """Each analysis on the example of its own `--help`, and on ten times as many subjects."""
 
-import shlex
 from functools import partial
 
 import numpy as np
@@ -9,21 +8,12 @@ import pandas as pd
 import roctui
 from benchmarks.measure import Measurement, seconds
 from roctui.analyses import CATALOGUE
-from roctui.analyses.core.declaration import options_of
-from roctui.cli.parser import parse
 from roctui.data.propose import MOST_LABELS, profiles
+from tests.system.examples import example_of
 
 COPIES = 10
 MOST_GROWTH = 12
 SLOW = 1  # seconds; a longer job is timed once
-
-
-def example_of(name):
-    """The analysis, and its data if it reads any."""
-    kind = CATALOGUE[name].load()
-    arguments = parse([name, *shlex.split(kind.example)])
-    given = {field: value for field in options_of(kind) if (value := getattr(arguments, field)) is not None}
-    return kind(**given), roctui.read(arguments.files[0]) if arguments.files else None
 
 
 def tenfold(frame):
@@ -49,8 +39,9 @@ def timed(analysis, frame):
 
 def measurements():
     for name in CATALOGUE:
-        analysis, frame = example_of(name)
-        if frame is not None:
+        analysis, file = example_of(name)
+        if file is not None:
+            frame = roctui.read(file)
             copies = tenfold(frame)
             usual = timed(analysis, copies[: len(frame)])
             larger = timed(analysis, copies)

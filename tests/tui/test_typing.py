@@ -81,11 +81,15 @@ async def test_the_text_fields_of_every_other_form(drive):
         assert boxes > 15
 
 
+async def go_to_cutoff_field(user, name):
+    await user.press("a", *"cutoff", "enter", "enter", "enter")
+    while user.app.focused.field.name != name:
+        await user.press("down")
+
+
 async def test_a_stated_cut_off_is_run_as_typed(drive):
     async with drive("example:cardio") as user:
-        await user.press("a", *"cutoff", "enter", "enter", "enter")
-        while user.app.focused.field.name != "at":
-            await user.press("down")
+        await go_to_cutoff_field(user, "at")
         await user.press("3")
         await user.press("7", "enter")
         assert user.app.entry.result.parameters["at"] == ["37"]
@@ -103,9 +107,7 @@ async def test_the_search_keeps_every_letter_and_says_when_nothing_matches(drive
 
 async def test_a_text_longer_than_its_box_scrolls_with_the_cursor(drive):
     async with drive("example:cardio") as user:
-        await user.press("a", *"cutoff", "enter", "enter", "enter")
-        while user.app.focused.field.name != "case_name":
-            await user.press("down")
+        await go_to_cutoff_field(user, "case_name")
         await user.paste("adults at a high risk of cardiovascular disease, by the criteria of the")
         await user.type(" study")
         assert "criteria of the study" in user.screen and "adults at a" not in user.screen

@@ -162,6 +162,7 @@ def test_empty_cells_alone_are_not_taken_for_an_asymmetric_funnel(result):
     assert (tests.p_plain < 0.05).sum() >= 8 and (tests.p < 0.05).sum() <= 3
     assert shows(printed_rows(results[0], "asymmetry")[0]["p"], tests.p.iloc[0])
     assert "parametric bootstrap" in results[0].methods and "bootstrap" not in result.methods
+    assert "can tilt the funnel plot" in " ".join(results[0].notes) and not result.notes
 
 
 def test_a_real_small_study_effect_is_found_among_empty_cells_in_any_order_of_rows():

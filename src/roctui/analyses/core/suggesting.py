@@ -15,8 +15,8 @@ _CLASSES = frozenset(["stage", "grade", "class", "label", "diagnosis"])
 def suggested(listings: Sequence[Listing], columns: Sequence[Profile]) -> list[Listing]:
     traits = traits_of(columns)
     ranked = [trait for trait in TRAITS if trait in traits]
-    outcome = propose(columns, {}).first("outcome")
-    if any(column.name == outcome and _holds_classes(column) for column in columns):
+    of_classes = {column.name for column in columns if _holds_classes(column)}
+    if of_classes and propose(columns, {}).first("outcome") in of_classes:
         ranked.sort(key=lambda trait: trait != "classes")
     return [listing for trait in ranked for listing in listings if listing.suits == trait]
 
